@@ -1,0 +1,66 @@
+// The features that poses are matched by, and the channels that they are declared in.
+#pragma once
+
+#include "base/container.h"
+
+namespace amble {
+
+constexpr int kMostFeatures = 512;
+constexpr int kMostTrajectoryTimes = 16;
+// Seconds: how far ahead the terrain and target channels look.
+constexpr float kHorizon = 2;
+
+enum ChannelSource : int32_t {
+    kFromPose,
+    kFromTrajectoryPositions,
+    kFromTrajectoryDirections,
+    kFromCaller,
+    kFromGround,
+    kFromTarget,
+    kFromPartner,
+    // The caller's goal, seen from the partner's own place and heading.
+    kFromPartnerBody
+};
+enum ChannelSpace : int32_t { kPlainNumbers, kGroundPoints, kGroundVectors, kPoints, kVectors, kVelocities };
+
+struct Channel {
+    int32_t offset, width, source, space;
+
+    bool takes_goal() const { return source == kFromCaller || source == kFromPartnerBody; }
+};
+
+// Features are stored normalised. Times their weights, the cost of a match is their squared distance.
+struct Features {
+    int dims;
+    int frames;
+    Span<float> stored;
+    Span<float> means, scales, weights;
+    Span<int32_t> partners;
+    Span<float> partner_signs;
+
+    Names channel_names;
+    Span<Channel> channels;
+    Span<float> trajectory_times;
+    // Along the way ahead: where the terrain channel has heights, after those under the toes.
+    Span<float> terrain_distances;
+    // The offsets of the channels that the controller knows, or -1.
+    int positions_at, directions_at, terrain_at, partner_at;
+    // An index among the channels, or -1.
+    int partner_heading;
+
+    const float* row_of(int pose) const {
+        return &stored[static_cast<size_t>(pose < frames ? pose : pose - frames) * dims];
+    }
+    void normalised_of(int pose, float* features) const;
+    void weighted_of(int pose, float* features) const;
+    float cost(int pose, const float* weighted_query) const;
+    float normalise(int dim, float value) const { return (value - means[dim]) / scales[dim]; }
+    float restore(int dim, float feature) const { return feature * scales[dim] + means[dim]; }
+    Vec2 vector_at(int dim, const float* features) const {
+        return {restore(dim, features[dim]), restore(dim + 1, features[dim + 1])};
+    }
+};
+
+amble_status load_features(Container& file, int frames, int legs, Features& features);
+
+}  // namespace amble

@@ -1,0 +1,61 @@
+#include "base/loading.h"
+
+#include "learned/projected_stages.h"
+#include "learned/searched_stages.h"
+#include "model/model.h"
+#include "play/database_stages.h"
+
+namespace amble {
+
+namespace {
+
+constexpr int kModelVersion = 1;
+
+template <class Learned>
+amble_status load_learned(Container& file, Model& model) {
+    Learned* stages = model.arena.make<Learned>(model);
+    model.stages = stages;
+    return stages ? stages->load(file) : out_of_memory(file.error());
+}
+
+amble_status load_stages(Container& file, Model& model) {
+    model.has_database = !file.has("projector.layers");
+    if (!model.has_database) return load_learned<ProjectedStages>(file, model);
+    if (file.has("stepper.layers")) return load_learned<SteppedStages>(file, model);
+    if (file.has("decompressor.layers")) return load_learned<DecompressedStages>(file, model);
+    model.stages = model.arena.make<DatabaseStages>(model);
+    return model.stages ? AMBLE_OK : out_of_memory(file.error());
+}
+
+amble_status load_model(const void* data, size_t bytes, Model& model, amble_error* error) {
+    Container file(model.arena, error);
+    AMBLE_TRY(file.open(data, bytes, "model", kModelVersion,
+                        {"decompressor", "stepper", "projector", "terrain", "contacts", "partner"}));
+    model.checksum = file.checksum();
+    AMBLE_TRY(load_skeleton(file, model.skeleton));
+    AMBLE_TRY(load_clips(file, model.skeleton, model.clips));
+    AMBLE_TRY(load_features(file, model.clips.frames, model.skeleton.legs.count(), model.features));
+    AMBLE_TRY(load_tags(file, model.clips.frames, model.tags));
+    AMBLE_TRY(load_takes(file, model));
+
+    AMBLE_TRY(load_stages(file, model));
+    if (!model.has_database) return AMBLE_OK;
+    AMBLE_TRY(make_bins(model.clips, model.tags, model.arena, model.bins, error));
+    return build_tree(model.features, model.bins, model.vector_path, model.arena, model.tree, error);
+}
+
+}  // namespace
+
+}  // namespace amble
+
+amble_status amble_model_load(const void* data, size_t bytes, const amble_load_options* options, amble_model** model,
+                              amble_error* error) {
+    amble::LoadSettings settings{};
+    AMBLE_TRY(amble::read_load_options(options, settings, error));
+    return amble::build_handle(settings.allocator, model, error, [&](amble_model& loaded) {
+        loaded.vector_path = settings.vector_path;
+        return amble::load_model(data, bytes, loaded, error);
+    });
+}
+
+void amble_model_destroy(amble_model* model) { amble::destroy_handle(model); }

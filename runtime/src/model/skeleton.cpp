@@ -1,0 +1,92 @@
+#include "model/skeleton.h"
+
+#include <cstring>
+
+namespace amble {
+
+namespace {
+
+constexpr float kHumanLegLength = 0.85f;
+constexpr int kMostLegs = 64;
+
+float body_size(const Skeleton& skeleton) {
+    float total = 0;
+    for (const Leg& leg : skeleton.legs) {
+        for (int joint = leg.ankle; joint > leg.hip; joint = skeleton.parents[joint]) {
+            total += length(skeleton.offsets[joint]);
+        }
+    }
+    return total > 1e-4f ? total / static_cast<float>(skeleton.legs.size) / kHumanLegLength : 1;
+}
+
+void load_legs(Container& file, Skeleton& skeleton) {
+    int count = 0;
+    const Span<int32_t> joints = file.read_indices("rig.legs", {&count, 4}, skeleton.count());
+    skeleton.legs = {reinterpret_cast<Leg*>(joints.data), joints.size / 4};
+    file.require(count <= kMostLegs, "rig.legs");
+    for (const Leg& leg : skeleton.legs) {
+        const auto follows = [&](int lower, int upper) { return lower == upper || skeleton.is_below(lower, upper); };
+        file.require(follows(leg.knee, leg.hip) && follows(leg.ankle, leg.knee) && follows(leg.toe, leg.ankle),
+                     "rig.legs");
+    }
+    skeleton.size = body_size(skeleton);
+}
+
+}  // namespace
+
+bool Skeleton::is_below(int joint, int ancestor) const {
+    while (joint > ancestor) {
+        joint = parents[joint];
+        if (joint == ancestor) return true;
+    }
+    return false;
+}
+
+bool Skeleton::has_joints_of(const Skeleton& other) const {
+    if (count() != other.count()) return false;
+    for (int joint = 0; joint < count(); ++joint) {
+        if (parents[joint] != other.parents[joint] || std::strcmp(names[joint], other.names[joint]) != 0) return false;
+    }
+    return true;
+}
+
+amble_status load_skeleton(Container& file, Skeleton& skeleton) {
+    int count = 0;
+    skeleton.parents = file.read<int32_t>("skeleton.parents", {&count});
+    file.require(count > 0 && skeleton.parents.count() == count && skeleton.parents[0] == -1, "skeleton.parents");
+    for (int joint = 1; joint < skeleton.count(); ++joint) {
+        file.require(skeleton.parents[joint] >= 0 && skeleton.parents[joint] < joint, "skeleton.parents");
+    }
+    skeleton.names = file.read_names("skeleton.names", count);
+    skeleton.offsets = file.read<Vec3>("skeleton.offsets", {count, 3});
+    skeleton.rest_rotations = file.read<Quat>("skeleton.rest_rotations", {count, 4});
+    skeleton.source_scales = file.read<float>("skeleton.source_scales", {count});
+    for (const float scale : skeleton.source_scales) file.require(std::fabs(scale) > 1e-12f, "skeleton.source_scales");
+    const Span<Quat> source_rotation = file.read<Quat>("skeleton.source_rotation", {4});
+    const Span<Vec3> source_translation = file.read<Vec3>("skeleton.source_translation", {3});
+    const Span<int32_t> hips = file.read_indices("rig.hips", {1}, count);
+    skeleton.partners = file.read_indices("rig.mirror", {count}, count);
+    skeleton.after_mirror = file.read<Quat>("rig.mirror_corrections", {count, 4});
+    AMBLE_TRY(file.status());
+    skeleton.source_rotation = normalised(source_rotation[0]);
+    skeleton.source_translation = source_translation[0];
+    skeleton.hips = hips[0];
+
+    skeleton.before_mirror = file.arena().array<Quat>(skeleton.parents.size);
+    skeleton.subtree_ends = file.arena().array<int32_t>(skeleton.parents.size);
+    if (file.arena().failed()) return out_of_memory(file.error());
+    for (int joint = count - 1; joint >= 0; --joint) {
+        const int end = skeleton.subtree_ends[joint] = std::max<int>(skeleton.subtree_ends[joint], joint + 1);
+        if (joint > 0)
+            skeleton.subtree_ends[skeleton.parents[joint]] =
+                std::max<int>(skeleton.subtree_ends[skeleton.parents[joint]], end);
+    }
+    for (int joint = 0; joint < count; ++joint) {
+        skeleton.after_mirror[joint] = normalised(skeleton.after_mirror[joint]);
+        skeleton.before_mirror[joint] = joint ? inverse(skeleton.after_mirror[skeleton.parents[joint]]) : kNoRotation;
+    }
+    load_legs(file, skeleton);
+    return file.status();
+}
+
+}  // namespace amble

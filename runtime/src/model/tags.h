@@ -1,0 +1,42 @@
+// Tags, and the groups of poses that have the same ones.
+#pragma once
+
+#include "base/container.h"
+
+namespace amble {
+
+enum TagWish : uint8_t { kEitherWay, kRequired, kExcluded };
+
+// The speeds that a group's bits stand for are evenly spaced in their logarithm.
+constexpr int kSpeedBits = 64;
+constexpr float kSlowestSpeedBit = 0.25f, kBitsPerLogSpeed = 16;
+
+struct Tags {
+    Names names;
+    Span<uint8_t> opt_in;
+    // The file's tag sets are the first groups, and their mirror images follow where they differ.
+    int groups;
+    Span<uint8_t> group_tags;
+    Span<int32_t> frame_groups, mirrored_groups;
+    // For each group, a bit for each speed at which it has steady travel.
+    Span<uint64_t> group_speeds;
+
+    bool has(int group, int tag) const { return group_tags[static_cast<size_t>(group) * names.count() + tag] != 0; }
+    int group_of(int pose) const {
+        const int frames = frame_groups.count();
+        return pose < frames ? frame_groups[pose] : mirrored_groups[frame_groups[pose - frames]];
+    }
+
+    // "crouch,-injured" to one TagWish per tag. Null is no tags.
+    amble_status parse(const char* text, uint8_t* wishes, amble_error* error) const;
+    // Marks each group that meets the wishes.
+    void select(const uint8_t* wishes, uint8_t* allowed) const;
+    // How many opt-in tags the group has that are not asked for.
+    int unasked_tags(int group, const uint8_t* wishes) const;
+};
+
+// The failure for tags that leave nothing to play.
+amble_status no_pose_has(const char* tags, amble_error* error);
+amble_status load_tags(Container& file, int frames, Tags& tags);
+
+}  // namespace amble

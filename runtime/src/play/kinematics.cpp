@@ -1,0 +1,99 @@
+#include "play/kinematics.h"
+
+namespace amble {
+
+namespace {
+
+// Near full length a knee moves ever faster for each millimetre of reach.
+constexpr float kLongestReach = 0.99f;
+// The sine of half the bend below which a knee counts as straight: about 17 degrees.
+constexpr float kStraightKnee = 0.15f;
+// As shares of the leg's length.
+constexpr float kFolded = 0.12f, kFoldedBand = 0.25f;
+
+void place_joint(const Skeleton& skeleton, int joint, const Workspace& at) {
+    const int parent = skeleton.parents[joint];
+    at.rotations[joint] = at.rotations[parent] * at.local_rotations[joint];
+    at.positions[joint] = at.positions[parent] + rotate(at.rotations[parent], at.local_translations[joint]);
+}
+
+// Any reach up to the animation's own is kept. Beyond that it levels off.
+float soft_reach(float wanted, float animated, float longest) {
+    const float extra = wanted - animated, room = longest - animated;
+    if (extra <= 0) return wanted;
+    return room > 1e-6f ? animated + extra / std::sqrt(1 + square(extra / room)) : animated;
+}
+
+// The turn of the knee that takes the ankle to a distance of `reach` from the hip. A knee that is nearly straight
+// would have to snap to change that by a millimetre, so there it does less, and leaves the rest to the foot.
+Quat knee_turn(Vec3 thigh, Vec3 shin, Vec3 foot, float reach) {
+    const float upper = dot(thigh, thigh), lower = dot(shin, shin), both = std::sqrt(upper * lower);
+    // Sines of half the bend.
+    const float now = std::sqrt(saturate((1 - dot(thigh, shin) / both) / 2));
+    const float exact = std::sqrt(saturate((1 - (square(reach) - upper - lower) / (2 * both)) / 2));
+    const float eased = saturate(now + std::sqrt(square(exact) + square(kStraightKnee)) -
+                                 std::sqrt(square(now) + square(kStraightKnee)));
+    // A straight leg has no plane of its own either, so the foot says which way the knee points.
+    const Vec3 across = unit(cross(foot, thigh + shin), Vec3{1, 0, 0});
+    const Vec3 hinge = unit(cross(thigh, shin) * (square(now / kStraightKnee) / both) + across * kStraightKnee, across);
+    const float cosine_now = std::sqrt(1 - square(now)), cosine_eased = std::sqrt(1 - square(eased));
+    const Vec3 axis = hinge * (eased * cosine_now - cosine_eased * now);
+    return {axis.x, axis.y, axis.z, cosine_eased * cosine_now + eased * now};
+}
+
+}  // namespace
+
+void place_joints(const Model& model, const Pose& pose, const Workspace& workspace) {
+    const Skeleton& skeleton = model.skeleton;
+    std::copy_n(pose.rotations, skeleton.count(), workspace.local_rotations);
+    std::copy(skeleton.offsets.begin(), skeleton.offsets.end(), workspace.local_translations);
+    for (int track = 0; track < model.clips.tracks(); ++track)
+        workspace.local_translations[model.clips.track_joints[track]] = pose.translations[track];
+    workspace.rotations[0] = workspace.local_rotations[0];
+    workspace.positions[0] = workspace.local_translations[0];
+    for (int joint = 1; joint < skeleton.count(); ++joint) place_joint(skeleton, joint, workspace);
+}
+
+void move_hips(const Skeleton& skeleton, Vec3 shift, const Workspace& at) {
+    const int hips = skeleton.hips;
+    const Quat above = hips ? at.rotations[skeleton.parents[hips]] : kNoRotation;
+    at.local_translations[hips] = at.local_translations[hips] + rotate(inverse(above), shift);
+    at.positions[hips] = at.positions[hips] + shift;
+    for (int joint = hips + 1; joint < skeleton.subtree_ends[hips]; ++joint) place_joint(skeleton, joint, at);
+}
+
+void move_toe(const Skeleton& skeleton, const Leg& leg, Vec3 shift, const Workspace& at, Quat tilt) {
+    const Vec3 hip = at.positions[leg.hip], thigh = at.positions[leg.knee] - hip;
+    const Vec3 shin = at.positions[leg.ankle] - at.positions[leg.knee],
+               level_foot = at.positions[leg.toe] - at.positions[leg.ankle], foot = rotate(tilt, level_foot);
+    shift = shift + (level_foot - foot);
+    const float upper = length(thigh), lower = length(shin), foot_length = length(foot);
+    if (leg.hip == 0 || upper < 1e-6f || lower < 1e-6f || dot(shift, shift) < 1e-14f) return;
+
+    // From the hip. What the leg cannot reach, the foot makes up by turning about its toe.
+    // A leg that is folded flat has no direction from hip to ankle to steer by, and is left alone.
+    Vec3 ankle = thigh + shin + shift * smoothstep((length(thigh + shin) / (upper + lower) - kFolded) / kFoldedBand);
+    const Vec3 toe = ankle + foot;
+    const float reach = soft_reach(length(ankle), length(thigh + shin), kLongestReach * (upper + lower));
+    for (int pass = 0; pass < 2 && reach < length(ankle); ++pass) {
+        ankle = toe + unit(unit(ankle, Vec3{}) * reach - toe, Vec3{}) * foot_length;
+    }
+    const Quat bend = knee_turn(thigh, shin, foot, reach);
+    const Vec3 bent = thigh + rotate(bend, shin);
+    const Quat swing = rotation_between(bent, ankle);
+    const Quat heel = foot_length > 1e-6f ? rotation_between(foot, toe - rotate(swing, bent)) : kNoRotation;
+
+    const Quat of_hip = swing * at.rotations[leg.hip], of_knee = swing * bend * at.rotations[leg.knee];
+    const Quat of_ankle = heel * tilt * at.rotations[leg.ankle], of_toe = tilt * at.rotations[leg.toe];
+    for (int joint = leg.hip; joint < skeleton.subtree_ends[leg.hip]; ++joint) {
+        const Quat* wanted = joint == leg.hip     ? &of_hip
+                             : joint == leg.knee  ? &of_knee
+                             : joint == leg.ankle ? &of_ankle
+                             : joint == leg.toe   ? &of_toe
+                                                  : nullptr;
+        if (wanted) at.local_rotations[joint] = inverse(at.rotations[skeleton.parents[joint]]) * *wanted;
+        place_joint(skeleton, joint, at);
+    }
+}
+
+}  // namespace amble

@@ -1,0 +1,45 @@
+#pragma once
+
+#include "model/model.h"
+
+namespace amble {
+
+// A view of one pose, relative to the root. Its floats are contiguous, in the order of these members.
+struct Pose {
+    // One for each joint, relative to its parent.
+    Quat* rotations;
+    // One for each of the model's tracks.
+    Vec3* translations;
+    // Per second, in the root's space: x and z are its move, and y its turn.
+    Vec3* root_motion;
+    float* curves;
+
+    float* floats() const { return reinterpret_cast<float*>(rotations); }
+    // Everything but the rotations.
+    float* numbers() const { return reinterpret_cast<float*>(translations); }
+};
+
+struct PoseShape {
+    int joints, tracks, curves, legs;
+
+    static PoseShape of(const Model& model) {
+        return {model.skeleton.count(), model.clips.tracks(), model.clips.curve_names.count(),
+                model.skeleton.legs.count()};
+    }
+    int numbers() const { return 3 * tracks + 3 + curves; }
+    int floats() const { return 4 * joints + numbers(); }
+    Pose at(float* memory) const {
+        auto* translations = reinterpret_cast<Vec3*>(memory + 4 * joints);
+        return {reinterpret_cast<Quat*>(memory), translations, translations + tracks, memory + floats() - curves};
+    }
+    void copy(const Pose& from, const Pose& to) const { std::copy_n(from.floats(), floats(), to.floats()); }
+    // Moves `pose` toward `other`.
+    void mix_into(const Pose& pose, const Pose& other, float amount) const {
+        for (int joint = 0; joint < joints; ++joint)
+            pose.rotations[joint] = mix(pose.rotations[joint], other.rotations[joint], amount);
+        for (int at = 0; at < numbers(); ++at)
+            pose.numbers()[at] = mix(pose.numbers()[at], other.numbers()[at], amount);
+    }
+};
+
+}  // namespace amble

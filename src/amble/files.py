@@ -1,0 +1,130 @@
+"""Reading and writing files, with errors that a user can act on."""
+
+import codecs
+import os
+import re
+import secrets
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import BinaryIO
+
+from amble.errors import FileError
+
+PathLike = str | os.PathLike[str]
+PARTIAL_SUFFIX = ".partial"
+
+# UTF-32 comes first: its little-endian mark begins with UTF-16's.
+_BYTE_ORDER_MARKS = (
+    (codecs.BOM_UTF32_LE, "utf-32"),
+    (codecs.BOM_UTF32_BE, "utf-32"),
+    (codecs.BOM_UTF16_LE, "utf-16"),
+    (codecs.BOM_UTF16_BE, "utf-16"),
+)
+
+
+def system_name(name: str) -> str:
+    """A file's name that was stored as text, in a form that opens it under an ASCII locale too."""
+    try:
+        os.fsencode(name)
+    except UnicodeEncodeError:
+        return os.fsdecode(name.encode(errors="replace"))
+    return name
+
+
+def storable(name: str) -> str:
+    """Bytes that are not valid text arrive as surrogates, which no file can store."""
+    # Under an ASCII locale, so does every accent in a file's name or an argument.
+    with suppress(UnicodeError):
+        name = name.encode(errors="surrogateescape").decode()
+    return re.sub("[\ud800-\udfff]", "_", name)
+
+
+def _system_path(path: PathLike) -> Path:
+    name = os.fspath(path)
+    if "\0" in name:
+        raise FileError(name.replace("\0", "?"), "a file's name cannot hold a zero byte.")
+    return Path(system_name(name))
+
+
+def read_bytes(path: PathLike, *, limit: int | None = None) -> bytes:
+    """The file's content, refused before it is read if it is longer than `limit` bytes."""
+    file = _system_path(path)
+    try:
+        if file.is_dir():
+            raise FileError(path, "this is a folder, but a file is needed.")
+        size = file.stat().st_size
+        if limit is not None and size > limit:
+            raise FileError(path, f"this file has {size / 1e6:,.0f} MB, and the limit is {limit / 1e6:,.0f} MB.")
+        return file.read_bytes()
+    except FileNotFoundError:
+        raise FileError(path, "there is no such file.") from None
+    except OSError as error:
+        raise FileError(path, f"it cannot be read: {error.strerror}.") from None
+
+
+def decode_text(data: bytes) -> str:
+    """Text as editors save it (UTF-8, UTF-16, UTF-32 or Windows-1252), with every line ending as a newline."""
+    encoding = next((name for mark, name in _BYTE_ORDER_MARKS if data.startswith(mark)), None)
+    if encoding is None and len(data) >= 2 and (data[0] == 0) != (data[1] == 0):
+        encoding = "utf-16-be" if data[0] == 0 else "utf-16-le"
+    try:
+        text = data.decode(encoding or "utf-8")
+    except UnicodeDecodeError:
+        text = data.decode(encoding or "cp1252", errors="replace")
+    if "\r" in text:
+        text = text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
+    return text.lstrip("\ufeff")
+
+
+def read_text(path: PathLike, *, limit: int | None = None) -> str:
+    return decode_text(read_bytes(path, limit=limit))
+
+
+def check_writable(path: PathLike) -> None:
+    """Refuse a hopeless output path before the long work that would fill it."""
+    target = _system_path(path)
+    if os.path.isdir(target):  # noqa: PTH112 (Path's raises for a name that is too long)
+        raise FileError(path, "this is a folder. Give the name of a file to write.")
+    if os.access(target, os.F_OK) and not target.is_file():
+        raise FileError(path, "this is a device or a pipe. Give the name of a file to write.")
+    if os.access(target, os.F_OK) and not os.access(target, os.W_OK):
+        raise FileError(path, "this file is read-only. Make it writable, or give another name.")
+    existing = next((folder for folder in target.absolute().parents if os.access(folder, os.F_OK)), None)
+    if existing is None:
+        raise FileError(path, "it cannot be written, since there is no such drive.")
+    if not existing.is_dir() or not os.access(existing, os.W_OK):
+        raise FileError(path, f"it cannot be written, since {existing} is not a folder that you may write to.")
+
+
+@contextmanager
+def replacing(path: PathLike) -> Iterator[BinaryIO]:
+    """A stream that replaces `path` once it is whole, so that a failure leaves the old file as it was."""
+    check_writable(path)
+    target = Path(os.path.realpath(_system_path(path)))
+    # A character takes up to 4 of the 255 bytes that a name may have.
+    partial = target.with_name(f".{target.name[:50]}.{secrets.token_hex(4)}{PARTIAL_SUFFIX}")
+    try:
+        target.parent.mkdir(parents=True, exist_ok=True)
+        with partial.open("xb") as stream:
+            with suppress(OSError):
+                shutil.copymode(target, partial)
+            yield stream
+            stream.flush()
+            os.fsync(stream.fileno())
+        partial.replace(target)
+    except OSError as error:
+        raise FileError(path, f"it cannot be written: {error.strerror or error}.") from None
+    finally:
+        with suppress(OSError):
+            partial.unlink()
+
+
+def write_bytes(path: PathLike, data: bytes) -> None:
+    with replacing(path) as stream:
+        stream.write(data)
+
+
+def write_text(path: PathLike, text: str) -> None:
+    write_bytes(path, storable(text).encode())

@@ -1,0 +1,145 @@
+"""The structs and functions of `amble.h` that load, search and play a model."""
+
+from ctypes import CFUNCTYPE, POINTER, c_char_p, c_double, c_float, c_int32, c_size_t, c_uint32, c_uint64, c_void_p
+from functools import cache
+from typing import Any
+
+from amble.native.library import LoadOptions, SizedStruct, checked, function
+
+CONVENTIONS = ("gltf", "unity", "unreal", "mujoco", "source")
+SEARCH_METHODS = ("tree", "layered", "brute")
+BLENDS = ("inertial", "cross_fade", "none")
+NAME_LISTS = ("joints", "curves", "events", "clips", "actions", "tags", "channels")
+START_STANDING, START_AT_POSE, START_AT_RANDOM = range(3)
+HOLD_AS_BAKED, HOLD_NEVER, HOLD, HOLD_AT = range(4)
+BODY, LAYER = 1, 2
+ERRANDS = (None, "walking", "acting", "blocked")
+Z_UP = ("unreal", "mujoco")
+
+Heights = CFUNCTYPE(None, c_void_p, c_void_p, c_int32, c_void_p)
+
+
+def _fields(*groups: tuple[Any, str]) -> list[tuple[str, Any]]:
+    """A struct's size, and then each group's space-separated names with its type."""
+    return [("size", c_uint32), *((name, kind) for kind, names in groups for name in names.split())]
+
+
+class ModelInfo(SizedStruct):
+    _fields_ = _fields(
+        (c_int32, "joints legs curves events clips actions tags channels features trajectory_times poses vector_path"),
+        (c_size_t, "memory"),
+    )
+
+
+class Search(SizedStruct):
+    _fields_ = _fields(
+        (c_int32, "method"), (c_char_p, "tags"), (c_int32, "count"), (c_void_p, "queries poses costs work")
+    )
+
+
+class Settings(SizedStruct):
+    _fields_ = _fields(
+        (c_int32, "convention selection_only blend foot_locking standing"),
+        (c_float, "blend_time search_interval continuing_bias velocity_halflife facing_halflife"),
+        (c_float, "heading_correction rate_limit stride_limit capsule_distance"),
+    )
+
+
+class Goals(SizedStruct):
+    _fields_ = _fields(
+        (c_void_p, "velocity facing path speed trajectory_positions trajectory_facings capsule grounded"),
+        (c_void_p, "platform_move platform_turn platform_pivot aim channels partner"),
+    )
+
+
+class Ground(SizedStruct):
+    _fields_ = _fields(
+        (Heights, "heights"),
+        (c_void_p, "user field"),
+        (c_int32, "rows columns"),
+        (c_double, "cell"),
+        (c_double * 3, "centre"),
+    )
+
+
+class Poses(SizedStruct):
+    _fields_ = _fields(
+        (c_void_p, "root_position root_rotation root_heading root_delta root_turn local_rotations local_translations"),
+        (c_void_p, "world_rotations world_positions world_positions_f32 velocities curves events clip time mirrored"),
+    )
+
+
+class Start(SizedStruct):
+    _fields_ = _fields(
+        (c_int32, "start_from"),
+        (c_uint64, "pose_or_seed"),
+        (c_double * 3, "position"),
+        (c_double, "heading"),
+        (c_float, "scale search_phase"),
+    )
+
+
+class Action(SizedStruct):
+    _fields_ = _fields(
+        (c_int32, "mirrored"),
+        (c_char_p, "name"),
+        (c_float, "rate blend_time"),
+        (c_int32, "hold"),
+        (c_float, "hold_at"),
+        (POINTER(c_float), "start end mask aim_axis"),
+        (c_int32, "aim_joint any_height"),
+        (POINTER(c_double), "at heading"),
+        (c_float, "speed"),
+    )
+
+
+class Report(SizedStruct):
+    _fields_ = _fields(
+        (c_int32, "standing"),
+        (c_void_p, "query features"),
+        (c_int32, "pose action_clip layer_clip action_held layer_held"),
+        (c_float, "action_time layer_time rate stride search_phase"),
+        (c_uint32, "searches switches"),
+        (c_int32, "winner continuing"),
+        (c_float, "winner_cost continuing_cost"),
+        (c_int32, "poses_allowed boxes_tested poses_tested"),
+        (c_double * 3, "search_position"),
+        (c_double, "search_heading"),
+        (c_int32, "errand"),
+        (c_float, "ground_correction"),
+    )
+
+
+class Calls:
+    def __init__(self) -> None:
+        handle, made, member = c_void_p, POINTER(c_void_p), (c_void_p, c_int32)
+        self.model_load = checked("amble_model_load", c_char_p, c_size_t, POINTER(LoadOptions), made)
+        self.model_destroy = function("amble_model_destroy", None, handle)
+        self.model_describe = function("amble_model_describe", None, handle, POINTER(ModelInfo))
+        self.model_name = function("amble_model_name", c_char_p, handle, c_int32, c_int32)
+        self.model_skeleton = checked("amble_model_skeleton", handle, c_int32, c_void_p, c_void_p, c_void_p)
+        self.prepare_search = checked("amble_model_prepare_search", handle, c_int32)
+        self.search = checked("amble_model_search", handle, POINTER(Search))
+        self.path_create = checked("amble_path_create", c_void_p, c_int32, c_int32, c_int32, c_void_p, made)
+        self.path_destroy = function("amble_path_destroy", None, handle)
+        self.default_settings = function("amble_default_settings", None, POINTER(Settings))
+        self.crowd_create = checked("amble_crowd_create", handle, c_int32, c_int32, POINTER(Settings), c_void_p, made)
+        self.crowd_destroy = function("amble_crowd_destroy", None, handle)
+        self.set_settings = checked("amble_crowd_set_settings", handle, POINTER(Settings))
+        self.set_model = checked("amble_crowd_set_model", handle, handle)
+        self.set_ground = checked("amble_crowd_set_ground", handle, POINTER(Ground))
+        self.set_tags = checked("amble_crowd_set_tags", *member, c_char_p)
+        self.step = checked("amble_crowd_step", handle, *[c_int32] * 3, c_double, POINTER(Goals), POINTER(Poses))
+        self.reset = checked("amble_crowd_reset", *member, POINTER(Start))
+        self.teleport = checked("amble_crowd_teleport", *member, POINTER(c_double), POINTER(c_double))
+        self.play = checked("amble_crowd_play", *member, POINTER(Action))
+        self.release = checked("amble_crowd_release", *member, c_int32)
+        self.stop = checked("amble_crowd_stop", *member, c_int32)
+        self.set_rate = checked("amble_crowd_set_rate", *member, c_int32, c_float)
+        self.snapshot_size = function("amble_crowd_snapshot_size", c_size_t, handle)
+        self.snapshot = checked("amble_crowd_snapshot", *member, c_void_p, c_size_t)
+        self.restore = checked("amble_crowd_restore", *member, c_char_p, c_size_t)
+        self.inspect = checked("amble_crowd_inspect", *member, POINTER(Report))
+
+
+calls = cache(Calls)
