@@ -1,0 +1,1 @@
+"""Skeletons, clips and rigs, and the operations on them."""

@@ -1,0 +1,63 @@
+import os
+from pathlib import Path
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+settings.register_profile(
+    "amble", derandomize=True, deadline=None, max_examples=30, database=None, suppress_health_check=list(HealthCheck)
+)
+settings.load_profile("amble")
+
+
+@pytest.fixture(scope="session")
+def data():
+    """The folder of real motion. Without it a test skips, unless AMBLE_REQUIRE_ALL is set, as it is in CI."""
+    folder = Path(os.environ.get("AMBLE_DATA", Path(__file__).parents[2] / "shared" / "data"))
+    if not (folder / "lafan1").is_dir():
+        pytest.skip(f"no real motion in {folder}: set AMBLE_DATA")
+    return folder
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _own_cache(tmp_path_factory):
+    os.environ["AMBLE_CACHE"] = str(tmp_path_factory.mktemp("cache"))
+
+
+@pytest.fixture(scope="session")
+def actor_model():
+    """The generated actor, baked with no recipe."""
+    from amble.generated.actor import generated_clips
+    from amble.matching.baking.bake import bake_database
+    from amble.matching.model import Model
+
+    return Model.from_database(bake_database(generated_clips()))
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """A folder's tests share costly models, so they go to one process."""
+    for item in items:
+        item.add_marker(pytest.mark.xdist_group(item.path.parent.name))
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport(item, call):
+    report = yield
+    if report.skipped and not hasattr(report, "wasxfail") and os.environ.get("AMBLE_REQUIRE_ALL"):
+        report.outcome = "failed"
+        report.longrepr = f"AMBLE_REQUIRE_ALL is set, so no test may skip. {report.longrepr[2]}"
+    return report
+
+
+@pytest.fixture
+def cli(capsys):
+    """Runs `amble ARGUMENTS` in this process, and returns its exit status, standard output and standard error."""
+    from amble.cli.app import main
+
+    def run(*arguments):
+        with pytest.raises(SystemExit) as stop:
+            main([str(argument) for argument in arguments])
+        return stop.value.code, *capsys.readouterr()
+
+    return run
