@@ -1,0 +1,1 @@
+"""Acclaim files: a skeleton in ASF, and its motion in AMC."""

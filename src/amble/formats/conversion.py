@@ -1,0 +1,73 @@
+"""One motion file to another, on another skeleton or at another rate."""
+
+import math
+from pathlib import Path
+
+from amble.errors import AmbleError, FileError
+from amble.files import PathLike, storable, write_bytes
+from amble.formats.gltf.writer import glb_bytes
+from amble.formats.limits import check_frames
+from amble.formats.loading import MotionFile, read_file
+from amble.formats.raw_motion import is_default_take
+from amble.formats.saving import check_output, save
+from amble.motion.clip import Clip
+from amble.motion.inference import infer_rig
+from amble.motion.pose_sample import rest_clip
+from amble.motion.resampling import resample
+from amble.motion.retargeting import Retargeter, conform, same_skeleton
+from amble.progress import Progress, silent
+
+
+def convert(
+    source: PathLike,
+    output: PathLike,
+    *,
+    onto: PathLike | None = None,
+    clip: str | None = None,
+    fps: float | None = None,
+    source_fps: float | None = None,
+    unit: float | str | None = None,
+    up: str | None = None,
+    keep_partial: bool = False,
+    progress: Progress = silent,
+) -> list[Clip]:
+    """Write the motion of `source` as `output`, and return the clips that were written.
+
+    `onto` is a file with the character to put it on, and `fps` the rate to resample it to. A GLB takes every clip
+    unless `clip` names one. `source_fps` is `load`'s `fps`, and the other options are `load`'s too.
+    """
+    check_output(output)
+    if fps is not None and not (math.isfinite(fps) and fps > 0):
+        raise AmbleError(f"fps must be a positive number, not {fps}.")
+    file = read_file(source, clip=clip, fps=source_fps, unit=unit, up=up, keep_partial=keep_partial)
+    character = file if onto is None else read_file(onto)
+    if Path(output).exists() and any(Path(output).samefile(read) for read in (*file.files, *character.files)):
+        raise FileError(output, "this is also an input, and writing it would lose the original. Choose another name.")
+    is_glb = Path(output).suffix.lower() == ".glb"
+    clips = _takes(file, several=is_glb)
+    if onto is not None:
+        clips = _retargeted(clips, character)
+    if fps is not None:
+        check_frames(output, sum(take.duration for take in clips) * fps, len(character.skeleton))
+        clips = [resample(take, fps) for take in clips]
+    if is_glb:
+        write_bytes(output, glb_bytes(clips, mesh=character.path if character.has_mesh else None, as_takes=True))
+    else:
+        save(output, clips, progress=progress)
+    return clips
+
+
+def _takes(file: MotionFile, *, several: bool) -> list[Clip]:
+    if len(file.clips) > 1 and not several:
+        names = ", ".join(take.name for take in file.clips)
+        raise FileError(file.path, f"it has {len(file.clips)} clips. Write a .glb, or choose one with --clip: {names}.")
+    if len(file.clips) == 1 and is_default_take(file.clips[0].name):
+        return [file.clips[0].replace(name=storable(file.path.stem))]
+    return file.clips or [rest_clip(file.skeleton)]
+
+
+def _retargeted(clips: list[Clip], character: MotionFile) -> list[Clip]:
+    if same_skeleton(clips[0].skeleton, character.skeleton):
+        return [conform(take, character.skeleton) for take in clips]
+    shown = character.clips or [rest_clip(character.skeleton)]
+    return list(map(Retargeter(clips, infer_rig(clips), shown, infer_rig(shown)), clips))

@@ -1,0 +1,103 @@
+"""A tree of nodes, as glTF and FBX hold it, and which of its nodes make the character's skeleton."""
+
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import NamedTuple
+
+from amble.errors import FileError, warn
+from amble.formats.limits import check_joints
+from amble.formats.text_numbers import quoted
+from amble.motion.arrays import Floats
+
+WORLD = -1
+"""Stands for the parent of the nodes that have none."""
+
+
+class Transform(NamedTuple):
+    """A node in its parent's space: (..., 3), (..., 4) and (..., 3). Scale applies first, and translation last."""
+
+    translation: Floats
+    rotation: Floats
+    scale: Floats
+
+
+@dataclass(frozen=True)
+class Scene:
+    path: Path
+    names: list[str]
+    parents: list[int]
+    order: list[int]
+    """Every node once, in the order that the skeleton should keep where it can."""
+    rest: list[Transform]
+    ignore_parent_scale: Collection[int] = field(default_factory=set)
+    """Nodes that their parent's scale moves but does not stretch, as with Maya's segment scale compensation."""
+
+    def ancestors(self, node: int) -> list[int]:
+        """From the node's parent up to a top node."""
+        chain: list[int] = []
+        while node != WORLD and (node := self.parents[node]) != WORLD:
+            if node in chain[:1] or (len(chain) % 64 == 63 and node in chain):
+                raise FileError(self.path, f"the node {quoted(self.names[node])} is its own ancestor: a cycle.")
+            chain.append(node)
+            check_joints(self.path, 0, len(chain))
+        return chain
+
+
+def depth_first(parents: Sequence[int], tops: Sequence[int]) -> list[int]:
+    """The given nodes and all those below them, each once."""
+    children = defaultdict(list)
+    for node, parent in enumerate(parents):
+        children[parent].append(node)
+    order, pending = [], list(reversed(tops))
+    while pending:
+        order.append(pending.pop())
+        pending += reversed(children.pop(order[-1], []))
+    return list(dict.fromkeys(order))
+
+
+def choose_joints(
+    scene: Scene, skins: Sequence[Sequence[int]], bones: Iterable[int], moving: Iterable[int]
+) -> list[int]:
+    """The nodes of the scene's character, parents first: its bones, the nodes between them, and one node on top.
+
+    Where the bones meet only at the world, the top is WORLD. A scene with no bones gives its moving nodes.
+    """
+    chosen = {*bones, *(node for skin in skins for node in skin)}
+    if chosen:
+        check_joints(scene.path, len(chosen))
+        chosen = _largest_character(scene, chosen, skins)
+    else:
+        chosen = set(depth_first(scene.parents, list(moving)))
+    if not chosen:
+        raise FileError(scene.path, "it has no skeleton and no animation. Export it with its armature.")
+    check_joints(scene.path, len(chosen))
+
+    chains = [[node, *scene.ancestors(node), WORLD] for node in scene.order if node in chosen]
+    passes = Counter(node for chain in chains for node in chain)
+    top = next(node for node in chains[0] if passes[node] == len(chains))
+    joints = list(dict.fromkeys(node for chain in chains for node in chain[chain.index(top) :: -1]))
+    check_joints(scene.path, len(joints))
+    return joints
+
+
+def _largest_character(scene: Scene, bones: set[int], skins: Sequence[Sequence[int]]) -> set[int]:
+    """Trees of bones make one character if a skin uses both, or if a small one shares the large one's armature."""
+    top_of = {bone: [bone, *(node for node in scene.ancestors(bone) if node in bones)][-1] for bone in sorted(bones)}
+    group_of = {top: top for top in top_of.values()}
+    for skin in skins:
+        joined = {group_of[top_of[bone]] for bone in skin}
+        group_of = {top: min(joined) if group in joined else group for top, group in group_of.items()}
+    groups: dict[int, set[int]] = defaultdict(set)
+    for bone, top in top_of.items():
+        groups[group_of[top]].add(bone)
+    largest, *others = sorted(groups, key=lambda group: -len(groups[group]))
+    character, armature = set(groups[largest]), scene.parents[largest]
+    for other in others:
+        if 2 * len(groups[other]) > len(groups[largest]):
+            names = [quoted(scene.names[group]) for group in (largest, other)]
+            warn(f"{scene.path}: it has several skeletons. The one under {names[0]} was loaded, not {names[1]}.")
+        elif armature != WORLD and scene.parents[other] == armature:
+            character |= groups[other]
+    return character

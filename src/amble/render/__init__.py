@@ -1,0 +1,1 @@
+"""Pictures of motion, drawn with NumPy and Pillow alone."""
