@@ -1,0 +1,1 @@
+"""Motion matching: recipes, baking, models and the characters that play them."""

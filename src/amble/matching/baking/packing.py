@@ -1,0 +1,114 @@
+"""The skeleton, the clip table and the poses as tensors."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from amble.formats.container import Tensors, pack_names
+from amble.matching.baking.names import other_side
+from amble.matching.baking.preparing import RATE, PreparedClip, contact_curve
+from amble.matching.baking.target import Target
+from amble.matching.database import RISE_CURVE, ROTATION_STEPS, ClipFlag
+from amble.motion import rotations as quat
+
+# Text formats round their numbers, so a joint that never moves may still differ from its offset by this much.
+_AT_OFFSET_METRES = 2e-5
+
+
+def skeleton_tensors(target: Target) -> Tensors:
+    skeleton, rig = target.skeleton, target.rig
+    symmetric = rig.mirror_corrections is not None
+    floats = {
+        "rate": [RATE],
+        "skeleton.offsets": skeleton.offsets,
+        "skeleton.rest_rotations": skeleton.rest_rotations,
+        "skeleton.tips": skeleton.tips,
+        "skeleton.source_scales": skeleton.source.scales,
+        "skeleton.source_rotation": skeleton.source.rotation,
+        "skeleton.source_translation": skeleton.source.translation,
+        "rig.mirror_corrections": rig.mirror_corrections if symmetric else quat.identity(len(skeleton)),
+    }
+    integers = {
+        "skeleton.parents": skeleton.parents,
+        "rig.hips": [rig.hips],
+        "rig.legs": np.reshape([(leg.hip, leg.knee, leg.ankle, leg.toe) for leg in rig.legs], (-1, 4)),
+        "rig.mirror": rig.mirror if symmetric else np.arange(len(skeleton)),
+    }
+    return {
+        "skeleton.names": pack_names(skeleton.names),
+        **{name: np.array(values, dtype=np.float32) for name, values in floats.items()},
+        **{name: np.array(values, dtype=np.int32) for name, values in integers.items()},
+    }
+
+
+def clip_tensors(clips: Sequence[PreparedClip], mirrored: Sequence[bool]) -> Tensors:
+    flags = [
+        ClipFlag.LOOP * clip.loop + ClipFlag.MIRRORED * mirror for clip, mirror in zip(clips, mirrored, strict=True)
+    ]
+    return {
+        "clips.names": pack_names(clip.name for clip in clips),
+        "clips.starts": np.cumsum([0, *map(len, clips)], dtype=np.int32),
+        "clips.flags": np.array(flags, dtype=np.uint8),
+        "clips.frame_seconds": np.array([clip.frame_seconds for clip in clips], dtype=np.float32),
+    }
+
+
+def pose_tensors(clips: Sequence[PreparedClip], target: Target, *, terrain: bool) -> Tensors:
+    return {
+        "poses.rotations": np.concatenate([_quantised_rotations(clip) for clip in clips]),
+        "poses.root_motion": np.concatenate([clip.root_motion for clip in clips]),
+        **_translation_tensors(clips, target),
+        **_curve_tensors(clips, target, terrain=terrain),
+    }
+
+
+def _quantised_rotations(clip: PreparedClip) -> np.ndarray:
+    rotations = quat.unrolled(clip.rotations)
+    rotations *= np.where(rotations[:1, :, 3:] < 0, -1, 1)
+    return np.ascontiguousarray(np.rint(rotations * ROTATION_STEPS).astype(np.int16).transpose(0, 2, 1))
+
+
+def _translation_tensors(clips: Sequence[PreparedClip], target: Target) -> Tensors:
+    low = np.min([clip.translations.min(axis=0) for clip in clips], axis=0).astype(np.float64)
+    high = np.max([clip.translations.max(axis=0) for clip in clips], axis=0).astype(np.float64)
+    offsets = target.skeleton.offsets
+    moves = np.maximum(high - offsets, offsets - low).max(axis=-1) > _AT_OFFSET_METRES * target.size
+    moves[target.rig.hips] = True
+    joints = np.flatnonzero(moves | moves[target.rig.mirror])
+    centres = ((low + high) / 2)[joints].T.astype(np.float32)
+    steps = np.maximum((high - low)[joints].T / (2 * 32766), 1e-9).astype(np.float32)
+    stored = [
+        np.rint((clip.translations[:, joints].transpose(0, 2, 1) - centres) / steps)
+        .clip(-32767, 32767)
+        .astype(np.int16)
+        for clip in clips
+    ]
+    return {
+        "poses.translations": np.concatenate(stored),
+        "translations.joints": joints.astype(np.int32),
+        "translations.centres": centres,
+        "translations.steps": steps,
+    }
+
+
+def _curve_tensors(clips: Sequence[PreparedClip], target: Target, *, terrain: bool) -> Tensors:
+    legs = target.rig.legs
+    names, mirror = [contact_curve(leg.name) for leg in legs], list(target.mirror_legs)
+    if terrain:
+        names += [*(f"ground_{leg.name}" for leg in legs), RISE_CURVE]
+        mirror += [*(len(legs) + other for other in target.mirror_legs), 2 * len(legs)]
+    others = sorted({name for clip in clips for name in clip.curves} - set(names))
+    names += others
+    mirror += [names.index(other_side(name) if other_side(name) in others else name) for name in others]
+
+    def values(clip: PreparedClip) -> np.ndarray:
+        ground = [clip.ground.legs if clip.ground else np.zeros(clip.contacts.shape), clip.rise] if terrain else []
+        return np.column_stack(
+            [clip.contacts, *ground, *(clip.curves.get(name, np.zeros(len(clip))) for name in others)]
+        )
+
+    return {
+        "poses.curves": np.concatenate([values(clip) for clip in clips], dtype=np.float32),
+        "curves.names": pack_names(names),
+        "curves.mirror": np.array(mirror, dtype=np.int32),
+    }

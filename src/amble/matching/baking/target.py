@@ -1,0 +1,93 @@
+"""The skeleton that a model is baked onto, and the rigs of any others that its clips come from."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+from amble.errors import unknown_name
+from amble.matching.baking.sources import Library, Origin
+from amble.matching.recipe import Recipe
+from amble.motion.clip import Clip
+from amble.motion.contacts import body_size
+from amble.motion.inference import infer_rig
+from amble.motion.pose_sample import rest_clip
+from amble.motion.retargeting import conform, same_skeleton
+from amble.motion.rig import Rig
+from amble.motion.skeleton import Skeleton
+
+
+@dataclass(frozen=True, eq=False)
+class Target:
+    skeleton: Skeleton
+    rig: Rig
+    origin: Origin
+
+    @cached_property
+    def size(self) -> float:
+        return body_size(self.skeleton, self.rig)
+
+    @cached_property
+    def mirror_legs(self) -> list[int]:
+        """For each leg, the one on the other side."""
+        toes = [leg.toe for leg in self.rig.legs]
+        return [toes.index(other) if (other := self.rig.mirror[toe]) in toes else at for at, toe in enumerate(toes)]
+
+    def joint(self, name: str) -> int:
+        """A joint by its name or its role."""
+        if name in self.skeleton.names:
+            return self.skeleton.names.index(name)
+        if name not in self.rig.roles:
+            raise unknown_name("joint", name, [*self.skeleton.names, *self.rig.roles])
+        return self.rig.roles[name]
+
+
+@dataclass(frozen=True, eq=False)
+class Family:
+    """The origins that share a skeleton, with their clips put on the first one's."""
+
+    origins: list[Origin]
+    clips: list[Clip]
+    """Never empty: a skeleton without motion has its bind pose."""
+    rig: Rig
+
+
+def choose_target(library: Library, recipe: Recipe) -> tuple[Target, list[Family]]:
+    """`onto`, or else the skinned character, or else the skeleton with most motion. Its family comes first."""
+    groups: list[list[Origin]] = []
+    # A skinned file leads its group, since its bind pose is the one that the mesh needs.
+    for origin in [*filter(None, [library.onto]), *sorted(library.origins, key=lambda origin: not origin.has_mesh)]:
+        if (
+            group := next((group for group in groups if same_skeleton(group[0].skeleton, origin.skeleton)), None)
+        ) is None:
+            groups.append(group := [])
+        group.append(origin)
+        origin.clips[:] = [conform(clip, group[0].skeleton) for clip in origin.clips]
+    check_joints(recipe, [group[0].skeleton for group in groups])
+    families = [_family(group, recipe) for group in groups]
+    if library.onto is None:
+        families.sort(key=_merit, reverse=True)
+    leader = families[0].origins[0]
+    return Target(leader.skeleton, families[0].rig, leader), families
+
+
+def _merit(family: Family) -> tuple[bool, bool, float]:
+    return bool(family.rig.legs), family.origins[0].has_mesh, sum(clip.duration for clip in family.clips)
+
+
+def check_joints(recipe: Recipe, skeletons: list[Skeleton]) -> None:
+    known = dict.fromkeys(name for skeleton in skeletons for name in skeleton.names)
+    for name in [*recipe.roles.values(), *recipe.mirror_pairs, *recipe.mirror_pairs.values()]:
+        if name not in known:
+            raise unknown_name("joint", name, known)
+
+
+def recipe_rig(clips: list[Clip], recipe: Recipe) -> Rig:
+    """The rig of clips that share a skeleton. The recipe's roles and pairs apply where it has their joints."""
+    names = set(clips[0].skeleton.names)
+    roles = {role: joint for role, joint in recipe.roles.items() if joint in names}
+    pairs = [pair for pair in recipe.mirror_pairs.items() if set(pair) <= names]
+    return infer_rig(clips, roles=roles, mirror_pairs=pairs)
+
+
+def _family(group: list[Origin], recipe: Recipe) -> Family:
+    clips = [clip for origin in group for clip in origin.clips] or [rest_clip(group[0].skeleton)]
+    return Family(group, clips, recipe_rig(clips, recipe))

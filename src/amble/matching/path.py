@@ -1,0 +1,71 @@
+"""A line on the ground for characters to follow."""
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from amble.errors import AmbleError, FileError, warn
+from amble.files import PathLike
+from amble.formats.tables import read_table
+from amble.matching.arguments import choice, numbers
+from amble.motion.arrays import Floats
+from amble.native import playing
+from amble.native.library import Handle
+
+
+class Path:
+    """(n, 2) ground points, shared by any number of characters.
+
+    A closed path is lapped, and at the end of an open one a character stops. Unless `closed` says, a path is closed
+    if it ends where it began, or no farther from there than its points are from each other.
+    """
+
+    def __init__(self, points: ArrayLike, *, closed: bool | None = None, convention: str = "gltf") -> None:
+        self.points: Floats = np.array(numbers("A path", points), order="C")
+        if self.points.ndim != 2 or self.points.shape[1] != 2:
+            raise AmbleError(f"A path is (n, 2) points on the ground, but these have shape {self.points.shape}.")
+        self.points.flags.writeable = False
+        self.closed: bool = _looks_closed(self.points) if closed is None else bool(closed)
+        self._convention = convention
+        index, calls = choice("convention", convention, playing.CONVENTIONS), playing.calls()
+        arguments = (self.points.ctypes.data, len(self.points), self.closed, index, None)
+        self._handle = Handle(calls.path_create, calls.path_destroy, *arguments)
+
+    @classmethod
+    def load(cls, path: PathLike) -> "Path":
+        """A table with the columns x and z, in metres."""
+        table = read_table(path, required=("x", "z"), optional=("y",))
+        points = np.column_stack([table.numbers("x"), table.numbers("z")])
+        if np.ptp(points[:, 1]) == 0 and len(set(table.texts("y"))) > 1:
+            warn(f"{path}: z never changes, and y is ignored. The ground is x and z: if this is Z up, write -y as z.")
+        try:
+            return cls(points)
+        except AmbleError as error:
+            raise FileError.wrapping(path, error) from None
+
+    @property
+    def length(self) -> float:
+        return float(np.linalg.norm(np.diff(self._corners, axis=0), axis=1).sum())
+
+    def __repr__(self) -> str:
+        return f"<Path of {len(self.points)} points, {'closed' if self.closed else 'open'}, length {self.length:.4g}>"
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return _rebuilt, (self.points, self.closed, self._convention)
+
+    @property
+    def _corners(self) -> Floats:
+        """With the closing point, where there is one."""
+        return np.vstack([self.points, self.points[:1]]) if self.closed else self.points
+
+
+def _rebuilt(points: Floats, closed: bool, convention: str) -> Path:
+    return Path(points, closed=closed, convention=convention)
+
+
+def _looks_closed(points: Floats) -> bool:
+    if len(points) < 3 or not np.isfinite(points).all():
+        return False
+    steps = np.linalg.norm(np.diff(points, axis=0), axis=1)
+    gap, length = np.linalg.norm(points[-1] - points[0]), steps.sum()
+    # With few points, a gap is a side that was left out on purpose, as in a U.
+    return bool(gap <= 0.005 * length or (len(points) >= 8 and gap <= min(1.5 * steps.max(), 0.15 * length)))

@@ -1,0 +1,84 @@
+"""Where a model's source files are, and whether they have changed since it was baked.
+
+A model names its sources only below the folder that was baked, so that its bytes do not depend on where that folder
+is. The cache remembers the rest.
+"""
+
+import hashlib
+import os
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import Literal
+
+from amble.errors import FileError
+from amble.files import PathLike, storable, system_name
+from amble.matching.cache import Cache
+from amble.matching.database import Database, SourceFile
+
+State = Literal["unchanged", "changed", "missing"]
+_MAX_FOLDERS = 2000
+
+
+def hash_file(path: Path) -> str:
+    try:
+        with path.open("rb") as stream:
+            return hashlib.file_digest(stream, "sha256").hexdigest()
+    except OSError as error:
+        raise FileError(path, f"it cannot be read: {error.strerror}.") from None
+
+
+def remember_sources(cache: Cache, sources: Sequence[SourceFile], paths: Mapping[str, Path]) -> None:
+    cache.store(_key(sources), {}, {name: storable(str(path.absolute())) for name, path in paths.items()})
+
+
+def find_sources(database: Database, near: Iterable[PathLike] = ()) -> dict[str, Path]:
+    """The path of each source that can be found, by name.
+
+    It looks in the folders `near`, such as the model's own, then where the last bake on this machine read them, and
+    then in the working folder. Folders are searched two levels deep.
+    """
+    names = [source.name for source in database.sources]
+    entry = Cache().fetch(_key(database.sources))
+    remembered = {name: Path(system_name(path)) for name, path in entry.metadata.items()} if entry else {}
+    choices = [*_candidates(map(Path, near), names), remembered, *_candidates([Path()], names)]
+    present = [{name: path for name, path in choice.items() if os.path.isfile(path)} for choice in choices]  # noqa: PTH113
+    found: dict[str, Path] = {}
+    # Another folder may hold a "walk.bvh" too, so the one that holds most of the names comes first.
+    for choice in sorted(present, key=lambda choice: (-len(choice), choice != remembered)):
+        found = choice | found
+    return found
+
+
+def source_states(database: Database, near: Iterable[PathLike] = ()) -> dict[str, State]:
+    """Each source's state, by name. `near` is as for `find_sources`."""
+    paths = find_sources(database, near)
+    states: dict[str, State] = dict.fromkeys((source.name for source in database.sources), "missing")
+    for source in database.sources:
+        with suppress(FileError, KeyError):
+            states[source.name] = "unchanged" if hash_file(paths[source.name]) == source.sha256 else "changed"
+    return states
+
+
+def _key(sources: Sequence[SourceFile]) -> str:
+    return "sources-" + hashlib.sha256(repr([(source.name, source.sha256) for source in sources]).encode()).hexdigest()
+
+
+def _candidates(folders: Iterable[Path], names: list[str]) -> list[dict[str, Path]]:
+    level, searched = list(folders), []
+    for _ in range(3):
+        searched += level
+        level = [child for folder in level for child in _subfolders(folder)][:_MAX_FOLDERS]
+    probes = [*names[:2], *names[-2:]]
+    likely = [folder for folder in searched if any(os.path.isfile(folder / system_name(name)) for name in probes)]  # noqa: PTH113
+    # A model file from elsewhere must not make us read outside these folders.
+    inside = [name for name in names if not Path(name).anchor and ".." not in Path(name).parts]
+    return [{name: folder / system_name(name) for name in inside} for folder in likely]
+
+
+def _subfolders(folder: Path) -> list[Path]:
+    try:
+        with os.scandir(folder) as entries:
+            return sorted(Path(entry) for entry in entries if entry.is_dir() and not entry.name.startswith("."))
+    except OSError:
+        return []

@@ -1,0 +1,137 @@
+"""A character's poses, kept as they are played."""
+
+from importlib import import_module
+from typing import Any
+
+import numpy as np
+
+from amble.errors import AmbleError
+from amble.files import PathLike
+from amble.formats.saving import ONE_CHARACTER, save
+from amble.matching.ground import Ground
+from amble.matching.model import Model
+from amble.matching.path import Path
+from amble.matching.pose import Pose
+from amble.matching.provenance import find_sources
+from amble.motion.clip import Clip
+from amble.motion.root import RootPath
+from amble.motion.skeleton import Skeleton, SourceSpace
+from amble.progress import Progress, silent
+
+_KEPT = (
+    "local_rotations",
+    "local_translations",
+    "root_position",
+    "root_heading",
+    "curves",
+    "events",
+    "clip",
+    "time",
+    "mirrored",
+)
+
+
+class Recording:
+    """One character's poses at a steady rate, in the default convention.
+
+    `scale` is the character's, and `path`, `ground` and `props` are drawn in pictures. A `partner` is in every
+    file that can hold two characters.
+    """
+
+    def __init__(
+        self, model: Model, *, fps: float = 60.0, path: Path | None = None, scale: float = 1.0, ground: Ground = None
+    ) -> None:
+        self.model, self.fps, self.path, self.scale, self.ground = model, fps, path, scale, ground
+        self.partner: Clip | None = None
+        self.props: list[tuple[float, ...]] = []
+        self._rows: dict[str, list[Any]] = {name: [] for name in _KEPT}
+        self._clip: Clip | None = None
+
+    def __len__(self) -> int:
+        return len(self._rows["time"])
+
+    def __repr__(self) -> str:
+        return f"<Recording of {len(self)} frames at {self.fps:g} Hz>"
+
+    def _repr_html_(self) -> str | None:
+        """A player, for Jupyter."""
+        points = self.path._corners if self.path else None
+        return import_module("amble.studio.notebook").player_html(self.clip, points) if len(self) else None
+
+    def add(self, pose: Pose) -> None:
+        if pose._layout and pose._layout.convention != "gltf":
+            raise AmbleError(f'A recording takes poses in the default convention, not "{pose._layout.convention}".')
+        if not all(hasattr(pose, name) for name in _KEPT):
+            raise AmbleError("A recording needs whole poses: not those of selection_only, or of a partial `out`.")
+        values = {name: np.array(getattr(pose, name)) for name in _KEPT}
+        if values["root_position"].ndim != 1:
+            raise AmbleError("A recording holds one character, and this is a crowd's pose.")
+        for name, value in values.items():
+            self._rows[name].append(value)
+        self._clip = None
+
+    @property
+    def clip(self) -> Clip:
+        """The motion in the world, with the model's curves."""
+        if not len(self):
+            raise AmbleError("The recording is empty.")
+        if self._clip is None:
+            rotations, translations, positions, headings, curves = (np.array(self._rows[name]) for name in _KEPT[:5])
+            rotations, translations = RootPath(positions[:, ::2], headings).place(rotations, translations * self.scale)
+            translations[:, 0, 1] += positions[:, 1]
+            named = dict(zip(self.model.curves, curves.T, strict=True))
+            self._clip = Clip(
+                _scaled(self.model.skeleton, self.scale),
+                rotations,
+                translations,
+                fps=self.fps,
+                name="run",
+                curves=named,
+            )
+        return self._clip
+
+    def save(
+        self, path: PathLike, *, mesh: PathLike | None = None, caption: str | None = None, progress: Progress = silent
+    ) -> None:
+        """Write it as `amble.save` does. A GLB has the mesh that the model was baked with, where that can be found."""
+        database = self.model.database
+        if mesh is None and database.mesh_file and str(path).lower().endswith(".glb"):
+            mesh = find_sources(database).get(database.mesh_file)
+        arrays: dict[str, Any] = {
+            "root_positions": self._rows["root_position"],
+            "root_headings": self._rows["root_heading"],
+            "event_names": np.array(self.model.events, dtype=str),
+            "events": self._rows["events"],
+            "source_clip_names": np.array(self.model.clips, dtype=str),
+            "source_clips": self._rows["clip"],
+            "source_times": self._rows["time"],
+            "source_mirrored": self._rows["mirrored"],
+        }
+        points = self.path._corners if self.path else None
+        both = not str(path).lower().endswith(ONE_CHARACTER)
+        clips = [self.clip, self.partner[: len(self)]] if self.partner is not None and both else self.clip
+        save(
+            path,
+            clips,
+            mesh=mesh,
+            arrays=arrays,
+            path_points=points,
+            caption=caption,
+            ground=self.ground,
+            props=self.props,
+            progress=progress,
+        )
+
+
+def _scaled(skeleton: Skeleton, scale: float) -> Skeleton:
+    if scale == 1:
+        return skeleton
+    source = SourceSpace(skeleton.source.scales * scale, skeleton.source.rotation, skeleton.source.translation * scale)
+    return Skeleton(
+        skeleton.names,
+        skeleton.parents,
+        skeleton.offsets * scale,
+        skeleton.rest_rotations,
+        skeleton.tips * scale,
+        source,
+    )

@@ -1,0 +1,153 @@
+"""What a model holds and what its bake decided, for people and for scripts."""
+
+import posixpath
+import re
+import textwrap
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
+
+from amble.matching.database import Database
+
+_LISTED = 8
+_UNSURE = 0.6
+
+
+def model_report(database: Database) -> dict[str, Any]:
+    """Plain data, as `bake --json` prints it."""
+    names, frame_tags = database.skeleton.names, database.frame_tags
+    return {
+        **database.metadata.get("decisions", {}),
+        "frames": len(database),
+        "poses": len(database) * (2 if database.mirrored else 1),
+        "rate": database.rate,
+        "mirrored": database.mirrored,
+        "joints": len(names),
+        "roles": {role: names[joint] for role, joint in sorted(database.rig.roles.items(), key=lambda pair: pair[1])},
+        "legs": [leg.name for leg in database.rig.legs],
+        "mirror_pairs": {
+            names[joint]: names[other] for joint, other in enumerate(database.rig.mirror) if joint < other
+        },
+        "mesh": database.mesh_file,
+        "channels": [
+            {"name": channel.name, "width": channel.width, "weight": round(channel.weight, 6)}
+            for channel in database.channels
+        ],
+        "tags": [
+            {"name": tag, "opt_in": tag in database.opt_in_tags, "seconds": round(int(count) / database.rate, 2)}
+            for tag, count in zip(database.tags, frame_tags.sum(axis=0), strict=True)
+        ],
+        "actions": list(dict.fromkeys(action.name for action in database.actions)),
+    }
+
+
+def format_report(report: Mapping[str, Any]) -> str:
+    clips = _briefly_named(report["clips"])
+    rows = [*_overview(report), *_clip_findings(clips), *_tags(report, clips), *_scene(report), *_steering(report)]
+    wrap = textwrap.TextWrapper(110, subsequent_indent=" " * 12, break_long_words=False, break_on_hyphens=False)
+    return "\n".join(wrap.fill(f"{label:<12}{printable(text)}") for label, text in rows)
+
+
+def printable(text: str) -> str:
+    """Names come from users' files, and must not steer a terminal or end a comment."""
+    return re.sub(r"[\x00-\x1f\x7f-\x9f]", "?", text)
+
+
+def _briefly_named(clips: Sequence[Mapping[str, Any]]) -> list[dict[str, Any]]:
+    """Without the folder or file that they all share."""
+    shared = posixpath.commonprefix([clip["name"] for clip in clips]).rfind("/") + 1
+    return [{**clip, "name": clip["name"][shared:]} for clip in clips]
+
+
+def _overview(report: Mapping[str, Any]) -> Iterator[tuple[str, str]]:
+    mirrored = "with their mirror images" if report["mirrored"] else "not mirrored"
+    length = _duration(report["frames"] / report["rate"])
+    yield "Clips", f"{len(report['clips'])}, {length}: {report['poses']:,} poses at {report['rate']:g} Hz, {mirrored}"
+    for group in report["files"]:
+        unsure = [key for key in ("unit", "up") if group[f"{key}_confidence"] < _UNSURE]
+        doubt = f" (a weak guess: if it is wrong, set {' and '.join(unsure)} in the recipe)" if unsure else ""
+        files = _count(group["names"], "file") + (f": {listing(group['names'], 3)}" if len(report["files"]) > 1 else "")
+        yield "Read as", f"{group['unit']}, {group['up'].upper()} up, {group['fps']:g} Hz{doubt}, in {files}"
+    if report["skipped"]:
+        yield "Skipped", listing(report["skipped"], len(report["skipped"]))
+    mesh = ", which has the mesh" if report["mesh"] else ""
+    body = f"{_count(report['legs'], 'leg')}, {_count(report['mirror_pairs'], 'mirror pair')}"
+    yield "Skeleton", f"{report['joints']} joints, {body}, from {report['skeleton_from']}{mesh}"
+    yield "Roles", ", ".join(f"{role}={joint}" for role, joint in report["roles"].items())
+    channels = ", ".join(f"{channel['name']}={channel['weight']:g}" for channel in report["channels"])
+    yield "Features", f"{sum(channel['width'] for channel in report['channels'])}, weighted {channels}"
+
+
+def _clip_findings(clips: Sequence[Mapping[str, Any]]) -> Iterator[tuple[str, str]]:
+    findings = {
+        "Retargeted": [clip["name"] for clip in clips if clip["retargeted"]],
+        "Loops": [clip["name"] for clip in clips if clip["loop"]],
+        "In place": [f"{clip['name']} (given {clip['speed']:g} m/s)" for clip in clips if clip["in_place"]],
+        "Floor": [f"{clip['name']} (moved {-100 * clip['floor']:+.0f} cm)" for clip in clips if clip["floor"]],
+        "Terrain": [f"{clip['name']} ({clip['relief']:g} m up and down)" for clip in clips if clip.get("terrain")],
+        "Mended": [
+            f"{clip['name']} ({glitch['joint']}, {glitch['start']:.2f}-{glitch['end']:.2f} s)"
+            for clip in clips
+            for glitch in clip.get("mended", ())
+        ],
+        "Do not use": [
+            f"{clip['name']} ({fault['kind']}, {fault['start']:.2f}-{fault['end']:.2f} s)"
+            for clip in clips
+            for fault in clip["faults"]
+        ],
+    }
+    for label, items in findings.items():
+        if items:
+            yield label, listing(items, 3 if label == "Retargeted" else _LISTED)
+
+
+def _tags(report: Mapping[str, Any], all_clips: Sequence[Mapping[str, Any]]) -> Iterator[tuple[str, str]]:
+    if given := [f"{tag['name']} ({_duration(tag['seconds'])})" for tag in report["tags"] if not tag["opt_in"]]:
+        yield "Tags", ", ".join(given)
+    if left_out := [tag for tag in report["tags"] if tag["opt_in"]]:
+        yield "Opt-in tags", "These are left out of untagged steering, and play when asked for:"
+    for tag in left_out:
+        clips = [clip["name"] for clip in all_clips if any(part["tag"] == tag["name"] for part in clip["auto_tags"])]
+        yield "", f"{tag['name']} ({_duration(tag['seconds'])})" + (f": {listing(clips, 3)}" if clips else "")
+    if report["actions"]:
+        yield "Actions", listing(report["actions"], 60)
+
+
+def _scene(report: Mapping[str, Any]) -> Iterator[tuple[str, str]]:
+    for index, take in enumerate(report.get("contacts", ())):
+        hold = ", held {:g}-{:g} s".format(*take["hold"]) if take["hold"] else ""
+        where = f"{take['clip'].rpartition('/')[2]} {take['start']:g}-{take['end']:g} s"
+        touch = f"{take['joint']} on a prop {take['height']:g} m high at {take['contact']:g} s"
+        yield "" if index else "Contacts", f"{take['action']}: {where}, {touch}{hold}"
+    if pairs := report.get("pairs"):
+        verbs = {True: "and", False: "answering"}
+        takes = [
+            f"{pair['partner']} {verbs[pair['both_sides']]} {pair['leader']} ({pair['apart']:g} m apart)"
+            for pair in pairs
+        ]
+        yield "Pairs", listing(takes, _LISTED)
+
+
+def _steering(report: Mapping[str, Any]) -> Iterator[tuple[str, str]]:
+    steering = report["steering"]
+    standing = f"{_duration(steering['standing_seconds'])} of it standing"
+    yield "Steering", f"{_duration(steering['seconds'])} untagged, {standing}, up to {steering['top_speed']:g} m/s"
+    for tag in steering["let_in"]:
+        yield "Note", f'Untagged steering plays the tag "{tag}", since it would have nothing else.'
+    if not steering["standing_seconds"]:
+        yield "Note", "No clip stands still, so the character will freeze in mid-step. Add an idle clip."
+    if steering["top_speed"] == 0:
+        yield "Note", "No clip travels. If one runs on the spot, set in_place = true for it in the recipe."
+    if not report["legs"]:
+        yield "Note", "No legs were found, so feet are neither matched nor locked. [roles] in the recipe can name them."
+
+
+def listing(items: Sequence[str], most: int) -> str:
+    return ", ".join(items[:most]) + (f" and {len(items) - most} more" if len(items) > most else "")
+
+
+def _count(items: Sequence[object], noun: str) -> str:
+    return f"{len(items)} {noun}{'' if len(items) == 1 else 's'}"
+
+
+def _duration(seconds: float) -> str:
+    return f"{seconds / 60:.1f} min" if seconds >= 120 else f"{seconds:.1f} s"

@@ -1,0 +1,166 @@
+import tomllib
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from amble.errors import AmbleError
+from amble.matching.baking.bake import bake_database
+from amble.matching.recipe import matches
+from amble.matching.recipe_editing import RecipeChangedError, RecipeFile, edit_recipe
+from amble.matching.recipe_reading import check_recipe, load_recipe
+
+CLEAN = """\
+sources = ["takes/new"]
+mirror = false
+unit = "cm"
+[weights]
+hip_velocity = 0.5
+[[clips]]
+match = "walk"
+do_not_use = true
+"""
+
+COMMENTED = """\
+# The hero.
+Mirror = false  # he holds a sword
+
+[weights]
+# Feet matter.
+foot_positions = 2  # tuned
+
+# Low walks.
+[[clips]]
+match = "crouch*"  # all of them
+tags = ["crouch"]
+
+# A stumble.
+[[clips]]
+match = "walk"
+start = 1.0
+do_not_use = true
+
+# Cycles.
+[[clips]]
+match = "run"
+loop = true
+"""
+
+
+def loaded(tmp_path, text, encoding="utf-8"):
+    (tmp_path / "r.toml").write_bytes(text.encode(encoding))
+    return load_recipe(tmp_path / "r.toml")[0]
+
+
+@pytest.mark.parametrize(
+    ("clean", "typed"),
+    [
+        ("\n", "\r\n"),
+        ("\n", "\r"),
+        ("\n", "  # note\n\n"),
+        (" = ", "\u00a0= "),
+        ('"walk"', "\u201cwalk\u201d"),
+        ("takes/new", "takes\\new"),
+        ('["takes/new"]', '"takes/new"'),
+        ("false", "False"),
+        ("false", "no"),
+        ("0.5", "0,5"),
+        ("0.5", ".5"),
+        ("0.5", '"0.5"'),
+        ('"cm"', '"\uff23M."'),
+        ("do_not_use", "Do-Not-Use"),
+        ("[[clips]]", "[clips]"),
+        (CLEAN, f"```toml\n{CLEAN}```"),
+    ],
+)
+def test_recipes_are_read_as_people_type_them(tmp_path, clean, typed):
+    assert loaded(tmp_path, CLEAN.replace(clean, typed), "utf-16") == check_recipe(tomllib.loads(CLEAN))
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("\nmiror = true", 'line 2: There is no recipe key "miror". Did you mean "mirror"'),
+        ('[[clips]]\nmatch="a"\n[[clips]]\nmatch="b"\nlop=true', 'line 5: clips number 2: .* mean "loop"'),
+        ("[weights]\nmirror = false", '"mirror" belongs at the top'),
+        ("[weights]\nhip_velocity = nan", "line 2: weights hip_velocity is nan"),
+        ("[weights]\nhip_velocity = -1", "greater than or equal to 0"),
+        ("[[clips]]\nloop = true", 'the key "match" is missing'),
+        ('[[clips]]\nmatch = "a"\ntags = "a,b"', "cannot hold a comma"),
+        ('[[clips]]\nmatch = "a"\nstart = 2\nend = 1', "end is before start"),
+        ("trajectory_times = [1, 0.5]", "must rise"),
+        ("unit = cm", "line 1: this is not valid TOML"),
+        ("version = 2\nnew_key = 1", "Upgrade amble"),
+        ("a = " + "[" * 5000, "nested too deeply"),
+    ],
+    ids=range(12),
+)
+def test_a_bad_recipe_is_refused_with_its_place_and_cause(tmp_path, text, message):
+    with pytest.raises(AmbleError, match=message):
+        loaded(tmp_path, text)
+
+
+@pytest.mark.parametrize(
+    ("recipe", "nearest"),
+    [
+        ({"roles": {"head": "Haed"}}, "Head"),
+        ({"roles": {"haed": "Head"}}, "head"),
+        ({"mirror_pairs": {"LeftHand": "RigthHand"}}, "RightHand"),
+        ({"weights": {"hip_velocty": 1}}, "hip_velocity"),
+        ({"tags": {"crouh": {"opt_in": False}}, "clips": {"match": "*", "tags": "crouch"}}, "crouch"),
+        ({"clips": [{"match": "stnad", "loop": True}]}, "stand"),
+        ({"channels": [{"name": "a", "kind": "position", "joints": "left_hnd"}]}, "left_hand"),
+        ({"actions": [{"name": "a", "clip": "stnad"}]}, "stand"),
+    ],
+)
+def test_an_unknown_name_gets_the_nearest_one(few_clips, recipe, nearest):
+    with pytest.raises(AmbleError, match=f'Did you mean "{nearest}"'):
+        bake_database(few_clips[0], recipe=recipe)
+
+
+def test_weights_times_and_mirroring_reach_the_model(few_clips):
+    recipe = {"weights": {"hip_velocity": 3}, "trajectory_times": np.array([-0.5, 0.75]), "mirror": False}
+    database = bake_database(few_clips[1], recipe=recipe)
+    assert (database.channels[2].weight, database.channels[3].width) == (3, 4)
+    assert database.tensors["trajectory.times"].tolist() == [-0.5, 0.75]
+    assert not database.mirrored
+
+
+@pytest.mark.parametrize(
+    ("pattern", "fits"),
+    [
+        *((pattern, True) for pattern in ("WALK[1]", "walk*", "lib.glb", "pack\\lib.glb\\walk[1]", "pack/", "*/w*")),
+        *((pattern, False) for pattern in ("walk", "ack", "run*", "pack/walk*")),
+    ],
+)
+def test_a_pattern_fits_whole_parts_of_a_name(pattern, fits):
+    assert matches([pattern], "Pack/Lib/Walk[1]") == fits
+
+
+def test_an_edit_changes_only_what_differs():
+    settings = check_recipe(tomllib.loads(COMMENTED)).model_dump(exclude_unset=True)
+    assert edit_recipe(COMMENTED, settings) == COMMENTED
+    settings["weights"]["foot_positions"], settings["clips"][1]["start"] = 3.5, 1.25
+    assert edit_recipe(COMMENTED, settings) == COMMENTED.replace("= 2 ", "= 3.5 ").replace("1.0", "1.25")
+
+
+@given(st.data())
+def test_any_edit_says_the_new_settings_and_keeps_every_line_of_comment(data):
+    old = tomllib.loads(COMMENTED)
+    rules = data.draw(st.lists(st.sampled_from([*old["clips"], {"match": 'a "b"\\c', "tags": ["x"]}]), max_size=5))
+    extras = {"weights": {"hip_velocity": 2}, "auto_tags": False, "tags": {"x y": {"opt_in": True}}, "mirror": True}
+    settings = {"clips": rules} | {key: extras[key] for key in data.draw(st.sets(st.sampled_from(sorted(extras))))}
+    edited = edit_recipe(COMMENTED, settings)
+    assert check_recipe(tomllib.loads(edited)) == check_recipe(settings)
+    assert all(line in edited for line in COMMENTED.split("\n") if line.startswith("#"))
+
+
+def test_a_recipe_that_changed_on_disk_is_not_overwritten(tmp_path):
+    path = tmp_path / "r.toml"
+    opened = RecipeFile.open(path).save({"mirror": False})
+    path.write_bytes(b"# mine\r\nmirror = false\r\n")
+    with pytest.raises(RecipeChangedError):
+        opened.save({"mirror": True})
+    RecipeFile.open(path).save({"mirror": True})
+    assert path.read_bytes() == b"# mine\r\nmirror = true\r\n"
