@@ -1,0 +1,1 @@
+"""What is good or suspect in clips and models."""

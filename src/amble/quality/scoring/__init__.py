@@ -1,0 +1,1 @@
+"""`amble.score`: how well a character steers, and what motion it lacks."""

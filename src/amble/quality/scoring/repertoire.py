@@ -1,0 +1,166 @@
+"""The motion that steering can reach under some tags, as its root moves."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from amble.matching.database import Database, PoseFlag
+from amble.matching.model import Model
+from amble.motion.arrays import Floats, Integers, Mask
+from amble.motion.contacts import body_size
+from amble.motion.root import RootPath
+from amble.motion.spans import spans
+
+# Metres a second, for an adult.
+AT_REST = 0.25
+SLOWEST_RUN = 2.2
+GAITS = {"walk": (AT_REST, SLOWEST_RUN), "run": (SLOWEST_RUN, np.inf)}
+
+_MOMENT = 0.5
+_LOOPS_PLAY_FOR = 6.0
+_FORWARD = np.radians(45)
+# A speed is held if it changes by less than this share in a moment.
+_STEADY = 0.2
+
+
+def course_size(model: Model) -> float:
+    """The body's size, which is exactly 1 for any adult, so that all of them get the same suite."""
+    size = body_size(model.skeleton, model.database.rig)
+    return 1.0 if 0.8 < size < 1.25 else float(f"{size:.2g}")
+
+
+def in_gait(speeds: Floats, gait: str) -> Mask:
+    slowest, fastest = GAITS[gait]
+    return np.asarray((speeds >= slowest) & (speeds < fastest))
+
+
+def steered_poses(model: Model, tags: str) -> Mask:
+    """(poses,) which steering may play under these tags. Like the runtime, it leaves out opt-in tags if it can."""
+    database, wishes = model.database, [name.strip() for name in tags.split(",") if name.strip()]
+    allowed = np.resize(~database.flagged(PoseFlag.DO_NOT_USE), len(model.searchable))
+    if database.mirrored:
+        twinned = np.array([clip.mirrored for clip in database.clips])
+        allowed[len(database) :] &= twinned[database.clip_of(np.arange(len(database)))]
+    for wish in wishes:
+        allowed &= ~model.tagged(wish[1:]) if wish.startswith("-") else model.tagged(wish)
+    unasked = sum((model.tagged(tag) for tag in database.opt_in_tags if tag not in wishes), np.zeros(len(allowed), int))
+    fewest = unasked[allowed & model.searchable].min(initial=len(model.tags))
+    return np.asarray(allowed & (unasked <= fewest))
+
+
+@dataclass(frozen=True, eq=False)
+class Moments:
+    """Each half second of it, as means."""
+
+    velocity: Floats
+    """(n, 2) to the left and forward."""
+    turn: Floats
+    """Radians a second, to the left."""
+    held: Mask
+    """Whether its speed hardly changes."""
+    seconds: Floats
+    """How much of the capture each stands for. A mirror image shares its original's."""
+    looping: Mask
+    cyclic: Mask
+    """In a loop, or in a clip that goes at one pace from end to end, as a single cycle does."""
+
+    @cached_property
+    def speed(self) -> Floats:
+        return np.asarray(np.linalg.norm(self.velocity, axis=1))
+
+    @cached_property
+    def bearing(self) -> Floats:
+        """The way of travel, from the way that it faces: a quarter turn is to the left."""
+        return np.asarray(np.arctan2(*self.velocity.T))
+
+    @property
+    def forward(self) -> Mask:
+        return np.asarray(np.abs(self.bearing) < _FORWARD)
+
+    def hold_up(self, chosen: Mask) -> bool:
+        """Whether these are enough to travel on: a cycle, or a second in all."""
+        return bool(self.cyclic[chosen].any() or self.seconds[chosen].sum() >= 1)
+
+
+class Repertoire:
+    """Unbroken stretches end to end, with mirror images, and with loops played round. Speeds are an adult's."""
+
+    def __init__(self, model: Model, tags: str) -> None:
+        database = model.database
+        self.size, self.rate, self.mirrored = course_size(model), database.rate, database.mirrored
+        self.poses = steered_poses(model, tags)
+        sides = self.poses.reshape(-1, len(database))
+        self.frames: Mask = np.asarray(sides.any(axis=0))
+        """(frames,) which play on either side."""
+        self.still_seconds = float((self.frames & database.flagged(PoseFlag.STILL)).sum() / self.rate)
+        shares = 1 / np.maximum(sides.sum(axis=0), 1) / self.rate
+        motions, seconds, loops, cycles = [], [], [], []
+        for mirrored, (playable, entries) in enumerate(zip(sides, model.searchable.reshape(sides.shape), strict=True)):
+            for frames, laps in _stretches(database, playable, entries):
+                motions.append(database.root_motion(frames, mirrored=bool(mirrored)))
+                seconds.append(shares[frames] / laps)
+                loops.append(laps > 1)
+                cycles.append(laps > 1 or _is_one_pace(database, frames))
+        self.motion: Floats = np.concatenate(motions) / np.array([self.size, self.size, 1])
+        self.speed: Floats = np.linalg.norm(self.motion[:, :2], axis=1)
+        self.path = RootPath.from_motion(self.motion, self.rate)[:-1]
+        self._seconds = np.concatenate(seconds)
+        self._stretch = np.repeat(np.arange(len(motions)), [len(motion) for motion in motions])
+        self._looping, self._cyclic = np.array(loops)[self._stretch], np.array(cycles)[self._stretch]
+
+    @property
+    def seconds(self) -> float:
+        return float(self.frames.sum() / self.rate)
+
+    def pairs(self, seconds: float) -> tuple[Integers, Integers]:
+        """Each frame, and the one that plays this much later, or the last that follows from it."""
+        first = np.arange(len(self._stretch))
+        ends = np.searchsorted(self._stretch, self._stretch, side="right") - 1
+        return first, np.minimum(first + round(seconds * self.rate), ends)
+
+    def whole_pairs(self, seconds: float) -> tuple[Integers, Integers]:
+        """Only those where it plays on for so long."""
+        first, last = self.pairs(seconds)
+        whole = last - first == round(seconds * self.rate)
+        return first[whole], last[whole]
+
+    @cached_property
+    def moments(self) -> Moments:
+        first, last = self.whole_pairs(_MOMENT)
+        sums = np.vstack([np.zeros(3), np.cumsum(self.motion, axis=0)])
+        means = (sums[last] - sums[first]) / (last - first)[:, None]
+        change = np.abs(self.speed[last] - self.speed[first])
+        held = change < _STEADY * np.linalg.norm(means[:, :2], axis=1)
+        return Moments(means[:, :2], means[:, 2], held, self._seconds[first], self._looping[first], self._cyclic[first])
+
+    @cached_property
+    def gaits(self) -> dict[str, Floats]:
+        """The speeds that it holds at a walk and at a run, where it has them: forward ones, unless there are none."""
+        moments = self.moments
+        for way in (moments.forward, True):
+            bands = {gait: moments.held & way & in_gait(moments.speed, gait) for gait in GAITS}
+            if found := {gait: moments.speed[band] for gait, band in bands.items() if moments.hold_up(band)}:
+                return found
+        return {}
+
+
+def _is_one_pace(database: Database, frames: Integers) -> bool:
+    clip = database.clips[int(database.clip_of(frames[:1])[0])]
+    if len(frames) < 0.9 * (clip.stop - clip.start):
+        return False
+    speeds = np.linalg.norm(database.root_motion(frames)[:, :2], axis=1)
+    return bool(np.abs(speeds - speeds.mean()).max() < _STEADY * speeds.mean())
+
+
+def _stretches(database: Database, playable: Mask, entries: Mask) -> list[tuple[Integers, int]]:
+    """The frames of each, from the first that a search can reach, and how many laps of a loop they are."""
+    found: list[tuple[Integers, int]] = []
+    for clip in database.clips:
+        frames = np.arange(clip.start, clip.stop)
+        laps = max(int(np.ceil(_LOOPS_PLAY_FOR * database.rate / len(frames))), 2) if clip.loop else 1
+        frames = np.tile(frames, laps)
+        for start, stop in spans(playable[frames]):
+            if (reached := entries[frames[start:stop]]).any():
+                found.append((frames[start + int(reached.argmax()) : stop], laps))
+    return found

@@ -1,0 +1,148 @@
+"""Plays the trials, and measures what the character did."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+
+from amble.matching.character import Character
+from amble.matching.crowd import Crowd
+from amble.matching.driving import FPS, place_on
+from amble.matching.model import Model
+from amble.motion.arrays import Floats, Mask
+from amble.quality.measures import SETTLING_SECONDS, FrameMeasures, distances_to_path
+from amble.quality.scoring.repertoire import course_size
+from amble.quality.scoring.suite import TAKES, Trial, eight_for
+
+_LEAD_IN, _STAGGER = 4.0, 1.1
+_SECONDS, _STEADY_SECONDS = 3.0, 1.0
+_SECONDS_TO_STAND, _STANDING_SECONDS = 1.5, 10.0
+_EIGHT_SECONDS = 60
+_UP_TO_SPEED, _FACING_WELL, _STILL = 0.8, math.radians(30), 0.1
+
+
+@dataclass(frozen=True, eq=False)
+class Outcome:
+    name: str
+    speed: float
+    frames: FrameMeasures
+    root_speeds: Floats
+    """One for each of `frames`."""
+    switches: int
+    measures: dict[str, float]
+    """This trial's own, in metres, seconds and radians. A response that never came is infinite."""
+    tracks: Floats
+    """(takes, frames, 2) where the hips went."""
+
+
+@dataclass(frozen=True, eq=False)
+class _Takes:
+    """(takes, frames, ...) from the change of input on."""
+
+    positions: Floats
+    roots: Floats
+    headings: Floats
+    switches: int
+
+
+class Examiner:
+    def __init__(self, model: Model, tags: str, settings: Mapping[str, Any]) -> None:
+        self._model, self._tags, self._settings, self._size = model, tags, settings, course_size(model)
+        rig = model.database.rig
+        self._hips, self._toes = rig.hips, [leg.toe for leg in rig.legs]
+
+    def take(self, trial: Trial) -> Outcome:
+        stands = trial.heading is None and trial.facing is None
+        takes = self._play(trial, _SECONDS_TO_STAND + _STANDING_SECONDS if stands else _SECONDS)
+        hips = takes.positions[:, :, self._hips, ::2]
+        velocities = np.diff(hips, axis=1) * FPS
+        if not stands:
+            return self._outcome(trial.name, trial.speed, takes, _steering_measures(trial, takes, velocities))
+        stood = hips[:, round(_SECONDS_TO_STAND * FPS) :]
+        measures = {"drift": float(np.linalg.norm(stood - stood[:, :1], axis=-1).max())}
+        if trial.before:
+            moving = np.linalg.norm(velocities, axis=-1) > _STILL * self._size
+            next_second = sliding_window_view(moving, round(_STEADY_SECONDS * FPS), axis=1)
+            measures |= _responses(np.asarray(~next_second.any(axis=-1)))
+        return self._outcome(trial.name, trial.speed, takes, measures, round(_SECONDS * FPS) + 1)
+
+    def lap_the_eight(self, speed: float) -> Outcome:
+        path, hero = eight_for(speed, self._size), Character(self._model, **self._settings)
+        place_on(hero, path)
+        for _ in range(round(SETTLING_SECONDS * FPS)):
+            hero.step(1 / FPS, path=path, speed=speed, tags=self._tags)
+        before, pose, rows = hero.status.switches, None, []
+        for _ in range(round((_EIGHT_SECONDS - SETTLING_SECONDS) * FPS)):
+            pose = hero.step(1 / FPS, path=path, speed=speed, tags=self._tags, out=pose)
+            rows.append((pose.world_positions.copy(), pose.root_position.copy(), pose.root_heading))
+        positions, roots, headings = (np.array([column]) for column in zip(*rows, strict=True))
+        takes = _Takes(positions, roots, headings, hero.status.switches - before)
+        hips = positions[0, :, self._hips, ::2]
+        measures = {
+            "path_error": float(distances_to_path(hips, path).mean()),
+            "speed": float(np.linalg.norm(np.diff(hips, axis=0), axis=1).mean() * FPS),
+        }
+        return self._outcome("eight", speed, takes, measures)
+
+    def _play(self, trial: Trial, seconds: float) -> _Takes:
+        crowd, pose = Crowd(self._model, TAKES, **self._settings), None
+        sets_off = np.arange(TAKES) * _STAGGER / TAKES * FPS
+        for frame in range(round((_LEAD_IN if trial.before else SETTLING_SECONDS) * FPS)):
+            velocity = np.outer(frame >= sets_off, (0, trial.before))
+            pose = crowd.step(1 / FPS, velocity, tags=self._tags, out=pose)
+        assert pose is not None
+        switches = -_switches(crowd)
+        velocity, facing = trial.speed * _directions(trial.heading), _directions(trial.facing)
+        rows = []
+        for frame in range(round(seconds * FPS) + 1):
+            rows.append((pose.world_positions.copy(), pose.root_position.copy(), pose.root_heading.copy()))
+            if frame == round(_SECONDS * FPS):
+                switches += _switches(crowd)
+            crowd.step(1 / FPS, velocity, facing=facing, tags=self._tags, out=pose)
+        positions, roots, headings = (np.stack(column, axis=1) for column in zip(*rows, strict=True))
+        return _Takes(positions, roots, headings, switches)
+
+    def _outcome(
+        self, name: str, speed: float, takes: _Takes, measures: dict[str, float], frames: int | None = None
+    ) -> Outcome:
+        positions = takes.positions[:, :frames]
+        pooled = FrameMeasures.pooled([FrameMeasures.of(take, FPS, self._hips, self._toes) for take in positions])
+        root_speeds = np.linalg.norm(np.diff(takes.roots[:, 1:frames, ::2], axis=1), axis=-1).ravel() * FPS
+        return Outcome(
+            name, speed, pooled, root_speeds, takes.switches, measures, positions[:, :, self._hips, ::2].copy()
+        )
+
+
+def _steering_measures(trial: Trial, takes: _Takes, velocities: Floats) -> dict[str, float]:
+    """It has responded once it is up to speed in the new direction, and faces as it should."""
+    facing = trial.heading if trial.facing is None else trial.facing
+    off = np.arccos(np.cos(takes.headings[:, 1:] - np.reshape(np.asarray(facing), (-1, 1))))
+    onward = np.einsum("tfi,ti->tf", velocities, _directions(trial.heading))
+    measures = _responses((onward >= _UP_TO_SPEED * trial.speed) & (off < _FACING_WELL))
+    steady = slice(-round(_STEADY_SECONDS * FPS), None)
+    if trial.speed:
+        measures["speed"] = float(onward[:, steady].mean())
+    if trial.facing is not None:
+        measures["facing_error"] = float(off[:, steady].mean())
+    return measures
+
+
+def _responses(done: Mask) -> dict[str, float]:
+    """Of (takes, frames)."""
+    seconds = np.sort(np.where(done.any(axis=1), (done.argmax(axis=1) + 1) / FPS, np.inf))
+    return {"response": float(seconds[len(seconds) // 2]), "slowest_response": float(seconds[-1])}
+
+
+def _directions(headings: Floats | float | None) -> Floats:
+    """(takes, 2), and zero for None."""
+    if headings is None:
+        return np.zeros((TAKES, 2))
+    each = np.broadcast_to(headings, TAKES)
+    return np.column_stack([np.sin(each), np.cos(each)])
+
+
+def _switches(crowd: Crowd) -> int:
+    return sum(crowd.status(member).switches for member in range(len(crowd)))

@@ -1,0 +1,50 @@
+"""What to cut: how much each clip plays under long random steering."""
+
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+import numpy as np
+
+from amble.matching.crowd import Crowd
+from amble.matching.model import Model
+from amble.matching.pose import Pose
+from amble.motion.arrays import Floats
+from amble.quality.scoring.repertoire import Repertoire
+
+_DT, _SECONDS = 0.1, 60
+# The steering lasts this many times as long as the clips do, so that a short clip has its chance.
+_CHANCES = 30
+_FEWEST_MEMBERS, _MOST_MEMBERS = 16, 512
+_SECONDS_BETWEEN_CHANGES = 2.0
+
+
+def seconds_played(model: Model, tags: str, motion: Repertoire, settings: Mapping[str, Any]) -> Floats:
+    """(clips,) mirror images included."""
+    count = int(np.clip(_CHANCES * motion.seconds / _SECONDS, _FEWEST_MEMBERS, _MOST_MEMBERS))
+    crowd, played = Crowd(model, count, selection_only=True, **settings), np.zeros(len(model.clips))
+    pose = Pose(clip=np.empty(count, np.int32))
+    for velocity, facing in _wandering(count, motion):
+        crowd.step(_DT, velocity, facing=facing, tags=tags, out=pose)
+        played += np.bincount(pose.clip, minlength=len(played)) * _DT
+    return played
+
+
+def _wandering(count: int, motion: Repertoire) -> Iterator[tuple[Floats, Floats]]:
+    """Velocities and facings: stands, straight lines, arcs, sharp turns and strafes, at the speeds that it has."""
+    random = np.random.default_rng(0)
+    heading, speed, curve, aside, strafes = np.zeros((5, count))
+    for _ in range(round(_SECONDS / _DT)):
+        changing = np.flatnonzero(random.random(count) < _DT / _SECONDS_BETWEEN_CHANGES)
+        chance, spread = random.random((5, len(changing))), random.uniform(-1, 1, (3, len(changing)))
+        # Half are as common as in the clips, and half are spread evenly, so that a lone sprint is asked for too.
+        wanted = np.where(chance[0] < 0.5, random.choice(motion.speed, len(changing)), chance[1] * motion.speed.max())
+        speed[changing] = wanted * motion.size * (chance[2] > 0.2)
+        heading[changing] += np.pi * spread[0] ** 3
+        curve[changing] = 1.5 * spread[1] * (chance[3] < 0.3)
+        strafes[changing], aside[changing] = chance[4] < 0.3, np.pi * spread[2]
+        heading += curve * _DT
+        yield speed[:, None] * _towards(heading), strafes[:, None] * _towards(heading + aside)
+
+
+def _towards(headings: Floats) -> Floats:
+    return np.column_stack([np.sin(headings), np.cos(headings)])
