@@ -1,0 +1,119 @@
+"""What a steered crowd meets while its queries are recorded: something for each kind of channel that its model has."""
+
+from contextlib import suppress
+
+import numpy as np
+
+from amble.errors import AmbleError
+from amble.matching.crowd import Crowd
+from amble.matching.database import Channel, Source, Space
+from amble.matching.model import Model
+from amble.matching.pose import Pose
+from amble.motion.arrays import Floats, Integers
+from amble.motion.contacts import body_size
+from amble.motion.root import turned
+
+# Lengths are for a human, and scale with the body.
+_HILL_LENGTHS, _HILL_SLOPE, _RISERS, _ZONE = (2.5, 14.0), 0.1, (0.0, 0.0, 0.1, 0.15, 0.2), 6.0
+_FARTHEST_PROP = 5.0
+_SECONDS_PER_ERRAND, _SECONDS_PER_GOAL = 4.0, 3.0
+
+
+class Scene:
+    """A level floor, and steering alone."""
+
+    _needs_poses = False
+
+    def __init__(self, model: Model, members: int, random: np.random.Generator) -> None:
+        self._random, self._size = random, body_size(model.skeleton, model.database.rig)
+        self.crowd = Crowd(model, members, selection_only=not self._needs_poses, seed=int(random.integers(2**31)))
+
+    def go_on(self, seconds: float, pose: Pose) -> dict[str, Floats] | None:
+        """Changes the scene for the next `seconds`, and gives the channels' goals."""
+        return None
+
+    def _due(self, seconds: float, interval: float) -> Integers:
+        return np.flatnonzero(self._random.random(len(self.crowd)) < seconds / interval)
+
+
+class RoughGround(Scene):
+    """Hills of every slope up to about 30 degrees, some of which are cut into steps."""
+
+    # The terrain channel reads the ground under the toes.
+    _needs_poses = True
+
+    def __init__(self, model: Model, members: int, random: np.random.Generator) -> None:
+        super().__init__(model, members, random)
+        self._rates = 2 * np.pi / (self._size * np.geomspace(*_HILL_LENGTHS, 12))
+        self._waves = turned(np.outer(self._rates, [0, 1]), random.uniform(0, np.pi, len(self._rates))).T
+        self._phases = random.uniform(0, 2 * np.pi, len(self._rates))
+        self.crowd.set_ground(self._heights)
+
+    def _heights(self, points: Floats) -> Floats:
+        heights = np.sin(points @ self._waves + self._phases) @ (_HILL_SLOPE / self._rates)
+        zones = np.floor(points / (_ZONE * self._size)).astype(np.int64) @ [1, 2]
+        risers = self._size * np.take(_RISERS, zones, mode="wrap")
+        return np.where(risers > 0, risers * np.round(heights / np.maximum(risers, 1e-9)), heights)
+
+
+class Errands(Scene):
+    """Props all round, to be walked to."""
+
+    def go_on(self, seconds: float, pose: Pose) -> None:
+        random, names = self._random, [action.name for action in self.crowd.model.database.actions if action.joint >= 0]
+        for member in self._due(seconds, _SECONDS_PER_ERRAND).tolist():
+            way, heading = random.uniform(-np.pi, np.pi, 2)
+            offset = turned(np.array([0, random.uniform(0, _FARTHEST_PROP * self._size)]), way)
+            self.crowd.stop(member)
+            with suppress(AmbleError):
+                self.crowd.play(
+                    random.choice(names), member, at=pose.root_position[member, ::2] + offset, heading=heading
+                )
+
+
+class CallersGoals(Scene):
+    """The user's own channels are asked for what some frame has, and then another."""
+
+    def __init__(self, model: Model, members: int, random: np.random.Generator, usable: Integers) -> None:
+        super().__init__(model, members, random)
+        self._usable, self._frames = usable, random.choice(usable, members)
+
+    def go_on(self, seconds: float, pose: Pose) -> dict[str, Floats]:
+        database, due = self.crowd.model.database, self._due(seconds, _SECONDS_PER_GOAL)
+        self._frames[due] = self._random.choice(self._usable, len(due))
+        values = (
+            database.features(self._frames) * database.tensors["features.scale"] + database.tensors["features.mean"]
+        )
+        return {
+            channel.name: _in_world(values[:, channel.columns], channel.space, pose)
+            for channel in database.channels
+            if is_users_own(channel)
+        }
+
+
+def is_users_own(channel: Channel) -> bool:
+    return channel.source == Source.CALLER and channel.name != "partner_heading" and channel.weight > 0
+
+
+def scenes_for(model: Model, usable: Integers, members: int, random: np.random.Generator) -> list[Scene]:
+    channels = [channel for channel in model.database.channels if channel.weight > 0]
+    sources, scenes = {channel.source for channel in channels}, [Scene(model, members, random)]
+    if Source.GROUND in sources:
+        scenes.append(RoughGround(model, members, random))
+    # An errand turns and stops a character in ways that a stick seldom does, with a target channel or without.
+    if any(action.joint >= 0 for action in model.database.actions):
+        scenes.append(Errands(model, members, random))
+    if any(map(is_users_own, channels)):
+        scenes.append(CallersGoals(model, members, random, usable))
+    return scenes
+
+
+def _in_world(values: Floats, space: Space, pose: Pose) -> Floats:
+    if space == Space.PLAIN:
+        return values
+    on_floor = space in (Space.GROUND_POINTS, Space.GROUND_VECTORS)
+    vectors, ground = values.reshape(len(values), -1, 2 if on_floor else 3), slice(None, None, 1 if on_floor else 2)
+    vectors[..., ground] = turned(vectors[..., ground], np.asarray(pose.root_heading)[:, None])
+    if space in (Space.GROUND_POINTS, Space.POINTS):
+        vectors += pose.root_position[:, None, :: 2 if on_floor else 1]
+    return vectors

@@ -1,0 +1,156 @@
+"""One model is trained for seconds, and then played."""
+
+from dataclasses import replace
+
+import numpy as np
+import onnxruntime
+import pytest
+
+import amble
+from amble.errors import AmbleError
+from amble.learned.packing import networks_in
+from amble.learned.trials import lap_figures, standing_drift
+from amble.matching.stick import StickRow
+from amble.quality.courses import eight
+from amble.training.inference import RuntimeNetwork
+
+
+def play(character, seconds, velocity=(0, 1.2), dt=1 / 60, **goals):
+    return [character.step(dt, velocity, **goals) for _ in range(round(seconds / dt))]
+
+
+def hip_height(poses):
+    return np.mean([pose.world_positions[0, 1] for pose in poses])
+
+
+def test_it_walks_the_eight_with_real_steps(exact, learned):
+    theirs, ours = (lap_figures(amble.run(model, path=eight(), speed=1.2, seconds=20)) for model in (exact, learned))
+    assert ours["path_error"] < 0.1
+    assert ours["speed"] == pytest.approx(1.2, rel=0.1)
+    assert ours["slide"] < 0.05
+    assert ours["swing"] > 0.85 * theirs["swing"]
+    assert ours["toe_lift"] > 0.7 * theirs["toe_lift"]
+
+
+def test_it_is_small_and_accurate(exact, learned):
+    accuracy = learned.database.metadata["learned"]["accuracy"]
+    assert learned.memory < exact.memory / 5
+    assert accuracy["joint_error"] < 0.02
+    assert accuracy["stepper_error"] < 0.04
+    assert 0 < accuracy["rounding_error"] < 0.0005
+
+
+def test_it_starts_and_then_stands_still(learned):
+    hips = amble.run(learned, stick=[StickRow(0, (0, 0)), StickRow(1, (0, 1.2))], seconds=2.5).clip.world_positions[
+        :, 0
+    ]
+    assert (hips[-1, 2] - hips[-31, 2]) * 2 > 0.8 * 1.2
+    assert standing_drift(learned, 1.2) < 0.03
+
+
+def test_it_takes_real_steps_from_the_first_although_either_foot_could_lead(exact, learned):
+    toe = exact.database.rig.legs[0].toe
+    theirs, ours = (
+        np.ptp([(pose.world_positions[toe] - pose.root_position)[2] for pose in play(amble.Character(model), 1.8)])
+        for model in (exact, learned)
+    )
+    assert ours > 0.75 * theirs
+
+
+def test_its_contacts_fire_footsteps_as_often_as_the_exact_ones(exact, learned):
+    theirs, ours = (sum(pose.events for pose in play(amble.Character(model), 12)) for model in (exact, learned))
+    assert np.abs(ours - theirs).max() <= 2 < theirs.min()
+
+
+def test_a_tag_switches_at_run_time(exact, learned):
+    heights = []
+    for model in (exact, learned):
+        hero = amble.Character(model)
+        heights.append([hip_height(play(hero, 3, (0, 0.8), tags=tags)[60:]) for tags in ("", "crouch", "")])
+    assert heights[0][1] < heights[0][0] - 0.1
+    assert heights[1] == pytest.approx(heights[0], abs=0.04)
+
+
+def test_a_combination_that_was_not_learned_is_refused_with_those_that_were(learned):
+    hero = amble.Character(learned)
+    with pytest.raises(AmbleError, match=r'did not learn the tags "-run".*no tags; arcs; crouch; run\.'):
+        hero.step(1 / 60, tags="-run")
+    hero.step(1 / 60, tags="-crouch")
+
+
+def test_an_action_plays_from_its_stored_clip_and_steering_takes_over_again(exact, learned):
+    peaks = []
+    for model in (exact, learned):
+        hero = amble.Character(model)
+        play(hero, 1, (0, 0))
+        hero.play("hop")
+        poses = play(hero, 5)
+        peaks.append(max(pose.world_positions[0, 1] for pose in poses))
+        assert poses[-1].root_position[2] - poses[-61].root_position[2] > 0.9
+    assert peaks[1] == pytest.approx(peaks[0], abs=0.01)
+    assert learned.clips == ("jump",)
+
+
+@pytest.mark.parametrize("dt", [1 / 20, 1 / 144])
+def test_it_keeps_its_speed_at_any_frame_rate(learned, dt):
+    poses = play(amble.Character(learned), 6, dt=dt)
+    assert poses[-1].root_position[2] - poses[round(3 / dt) - 1].root_position[2] == pytest.approx(3.6, rel=0.1)
+
+
+@pytest.mark.parametrize("blend", ["inertial", "cross_fade"])
+def test_a_member_of_a_crowd_moves_exactly_as_a_lone_character(learned, blend):
+    velocities = np.random.default_rng(0).normal(size=(4, 21, 2))
+    crowd, hero = amble.Crowd(learned, 21, threads=2, seed=3, blend=blend), amble.Character(learned, blend=blend)
+    hero.restore(crowd.snapshot(17))
+    for velocity in np.repeat(velocities, 30, axis=0):
+        assert np.array_equal(
+            crowd.step(1 / 60, velocity).world_positions[17], hero.step(1 / 60, velocity[17]).world_positions
+        )
+
+
+def test_wild_input_breaks_no_bone_and_freezes_nobody(learned):
+    random, crowd, parents = np.random.default_rng(0), amble.Crowd(learned, 32, seed=0), learned.skeleton.parents
+    for _ in range(20):
+        velocities = random.normal(size=(32, 2)) * random.choice([0, 1, 30, 1000], (32, 1))
+        joints = play(crowd, 0.5, velocities, facing=random.normal(size=(32, 2)))[-1].world_positions
+        bones = np.linalg.norm(joints[:, 1:] - joints[:, parents[1:]], axis=-1)
+        assert np.abs(bones - np.linalg.norm(learned.skeleton.offsets[1:], axis=-1)).max() < 1e-4
+    poses = play(crowd, 4)
+    assert (poses[-1].root_position - poses[-61].root_position)[:, 2].min() > 0.8
+
+
+def test_a_character_changes_between_the_two_models_in_mid_stride(exact, learned):
+    hero, poses = amble.Character(exact), []
+    for model in (exact, learned, exact):
+        hero.set_model(model)
+        poses += play(hero, 2)
+    moves = np.linalg.norm(np.diff([pose.world_positions for pose in poses], axis=0), axis=-1)
+    assert moves.max() < 0.12
+    assert moves[90:, 0].min() > 0.01
+
+
+def test_the_onnx_files_agree_with_the_runtime(learned, tmp_path):
+    networks = networks_in(learned.database)
+    for path in amble.save_onnx(learned, tmp_path):
+        weights = networks.pop(path.stem)
+        inputs = weights.input_mean + weights.input_scale * np.random.default_rng(0).normal(size=(9, 1)).astype("f")
+        (outputs,) = onnxruntime.InferenceSession(path).run(None, {"input": inputs})
+        assert outputs == pytest.approx(RuntimeNetwork(weights)(inputs), abs=0.01)
+    assert not networks
+
+
+def test_what_needs_a_database_says_so(learned):
+    for call in (lambda: learned.search(np.zeros(27)), lambda: learned.with_weights(foot_positions=2)):
+        with pytest.raises(AmbleError, match="no database"):
+            call()
+    with pytest.raises(AmbleError, match="learned already"):
+        amble.learn(learned)
+
+
+def test_a_file_that_lacks_or_shortens_a_learned_tensor_is_refused(exact, learned):
+    database = learned.database
+    for name in database.tensors.keys() - exact.database.tensors.keys():
+        without = {other: tensor for other, tensor in database.tensors.items() if other != name}
+        for tensors in (without, without | {name: database.tensors[name][1:]}):
+            with pytest.raises(AmbleError, match="damaged"):
+                amble.Model.from_database(replace(database, tensors=tensors))
