@@ -1,0 +1,85 @@
+"""A poser's file, opened: its character, its points and its solver."""
+
+from collections.abc import Sequence
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from amble.errors import AmbleError, FileError
+from amble.formats.container import read_container, unpack_names, unpacking
+from amble.matching.database import Database
+from amble.motion.clip import Clip
+from amble.motion.mirroring import mirror_rotations
+from amble.native.posing import NativePoser, SolvedPose
+from amble.posing.storage import KIND, VERSION, unpack_points
+from amble.posing.targets import Target, Targets, is_number, read_targets
+
+
+class Solver:
+    def __init__(self, data: bytes, origin: object) -> None:
+        self.data = data
+        stored = read_container(data, origin, kind=KIND, version=VERSION)
+        try:
+            self._native = NativePoser(data)
+        except AmbleError as error:
+            raise FileError(origin, str(error)) from None
+        tensors = stored.tensors
+        self.character = Database.from_container(stored, origin)
+        """Only its skeleton, rig, sources and mesh."""
+        with unpacking(origin):
+            about = stored.metadata["training"]
+            self.about: dict[str, Any] = {**about, "poses": int(about["poses"])}
+            self.points = unpack_points(tensors)
+            self.main_names = tuple(self.points.names[point] for point in self.points.main)
+        self.base = int(tensors["body.base"][0])
+        self.size = float(tensors["body.size"][0])
+        self.posed: list[int] = np.flatnonzero(
+            np.isin(self.points.joints, self.character.skeleton.subtree(self.base))
+        ).tolist()
+        """The points that can have a target."""
+        own = {self.points.names[point]: point for point in self.posed}
+        roles = zip(unpack_names(tensors["roles.names"]), tensors["roles.points"].tolist(), strict=True)
+        self.names: dict[str, int] = own | {role: point for role, point in roles if role not in own}
+
+    def read(self, written: object) -> Targets:
+        return read_targets(written, self.names)
+
+    def written(self, targets: Targets) -> dict[str, Any]:
+        return {self.points.names[point]: target.written() for point, target in targets.items()}
+
+    def solve(self, targets: Targets, floor: float = 0.0) -> SolvedPose:
+        if not is_number(floor):
+            raise AmbleError(f"The floor must be a height in metres, not {floor!r}.")
+        return self._native.solve([target.row(point) for point, target in targets.items()], floor)
+
+    def to_clip(self, poses: Sequence[SolvedPose], fps: float, name: str = "pose") -> Clip:
+        rotations, translations = np.array([p.rotations for p in poses]), np.array([p.translations for p in poses])
+        return Clip(self.character.skeleton, rotations, translations, fps=fps, name=name)
+
+    def mirrored(self, targets: Targets) -> Targets:
+        """Left for right, in the plane through the hips that X is square to."""
+        rig, pose = self.character.rig, self.solve(targets)
+        hips = targets.get(rig.hips, Target()).position or pose.points[rig.hips].tolist()
+        rotations = pose.world_rotations.copy()
+        for point, target in targets.items():
+            if target.rotation is not None:
+                rotations[self.points.joints[point]] = target.rotation
+        rotations = mirror_rotations(rig, rotations)
+        mirrored = {}
+        for point, target in targets.items():
+            partner, place = self._partners[point], target.position
+            mirrored[partner] = target._replace(
+                position=place and [2 * hips[0] - place[0], place[1], place[2]],
+                rotation=target.rotation and rotations[self.points.joints[partner]].tolist(),
+            )
+        return mirrored
+
+    @cached_property
+    def _partners(self) -> list[int]:
+        points, mirror = self.points, self.character.rig.mirror
+        partners = [*mirror.tolist(), *range(len(mirror), len(points))]
+        for joint, other in enumerate(mirror):
+            for point, partner in zip(points.beside(joint), points.beside(other), strict=False):
+                partners[point] = partner
+        return partners

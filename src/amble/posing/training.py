@@ -1,0 +1,69 @@
+"""From clips to a poser's file."""
+
+import os
+from pathlib import Path
+
+from amble import files
+from amble.errors import FileError, unknown_name
+from amble.files import PathLike
+from amble.formats.container import Container, read_container
+from amble.matching import database as model_file
+from amble.matching.baking.bake import RecipeSource, bake_database
+from amble.matching.baking.sources import Sources
+from amble.matching.database import Database
+from amble.motion.clip import Clip
+from amble.motion.skeleton import Skeleton
+from amble.posing.collecting import collect
+from amble.posing.storage import pack_poser
+from amble.progress import Progress, silent
+from amble.training.budget import Budget
+from amble.training.extras import require_torch
+
+METHODS = ("any", "paper")
+
+
+def train_poser(
+    sources: Sources | Database | None,
+    budget: Budget,
+    *,
+    method: str = "any",
+    recipe: RecipeSource = None,
+    onto: PathLike | Skeleton | Clip | None = None,
+    seed: int = 0,
+    device: str = "cpu",
+    checkpoint: PathLike | None = None,
+    progress: Progress = silent,
+) -> Container:
+    """The budget's minutes include reading the clips."""
+    began = budget.clock()
+    if method not in METHODS:
+        raise unknown_name("method", method, METHODS)
+    require_torch()
+    from amble.posing.learning import learn_any_points, learn_schemes
+    from amble.training.loop import Training
+
+    database = _read(sources, recipe, onto, progress)
+    collection = collect(database)
+    share = 1.0 if budget.minutes is None else max(1 - (budget.clock() - began + 1) / (60 * budget.minutes), 0.25)
+    identity = f"{method} {collection.digest()}"
+    with Training(budget, seed=seed, device=device, checkpoint=checkpoint, identity=identity, progress=progress) as run:
+        networks = (learn_schemes if method == "paper" else learn_any_points)(collection, run, share)
+    return pack_poser(database, collection, networks, {"method": method, "poses": len(collection.poses)})
+
+
+def _read(
+    sources: Sources | Database | None,
+    recipe: RecipeSource,
+    onto: PathLike | Skeleton | Clip | None,
+    progress: Progress,
+) -> Database:
+    if isinstance(sources, Database):
+        return sources
+    only = sources[0] if isinstance(sources, list | tuple) and len(sources) == 1 else sources
+    if isinstance(only, str | os.PathLike) and Path(only).suffix.lower() == ".amble":
+        data = files.read_bytes(only)
+        stored = read_container(data, only, kind=model_file.KIND, version=model_file.VERSION, supports=None)
+        if "decompressor" in stored.requires:
+            raise FileError(only, "a learned model has no poses to learn from. Give the baked one.")
+        return Database.from_container(stored, only)
+    return bake_database(sources, recipe=recipe, onto=onto, progress=progress)
