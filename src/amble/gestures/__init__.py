@@ -1,0 +1,1 @@
+"""Firing a character's moves from a player's body."""

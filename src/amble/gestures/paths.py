@@ -1,0 +1,157 @@
+"""From a demonstration to the path that the runtime matches: six key postures, and a weight for each feature."""
+
+from dataclasses import dataclass, replace
+from functools import lru_cache
+
+import numpy as np
+from scipy.signal import lfilter
+from scipy.spatial.distance import cdist
+
+from amble.gestures.body import PARENTS, bones_of
+from amble.gestures.features import AT_EASE, IS_SPEED, WEIGHTS, needing
+from amble.gestures.recording import TICK_RATE, Recording
+from amble.gestures.schema import Demonstration, Limb
+from amble.motion import rotations as quat
+from amble.motion.arrays import Floats, Mask
+from amble.native.gestures import body_features
+
+KEYS = 6
+COST_POWER = 0.75
+"""The runtime raises a key's weighted squared distance to this."""
+USUAL_LIMIT = 0.62
+"""The mean cost of the keys at which a demonstration of tolerance 1 has a similarity of 0.5."""
+
+_LAST_KEY_AT = 0.85
+"""As a share of the way. Players trail off differently, and a move should fire before they have finished."""
+_NEAR_ENOUGH = 0.48
+"""A posture within this share of the gesture's extent of one that has been shown is nothing new."""
+_PAST_THE_NEW, _SETTLE_SECONDS = 1.3, 1.5
+"""The path goes on after the last new posture, by this factor of its way or by this time."""
+_TIME_SHARE = 2.0
+"""Keys are spaced by time twice as much as by movement, so that a posture which is held gets keys."""
+_STILL_WEIGHT, _MOVING_POWER, _OFF_EASE_SHARE = 0.15, 1.3, 0.05
+_USUAL_SPREAD, _SPREAD_POWER = 0.08, 0.9
+_LINGER_COST, _STRAY_COST = 0.13, 0.05
+_PAST_STILL, _LEAST_LIMIT = 1.3, 0.2
+"""No limit is much above what keeping still costs."""
+_LEAST_MOVEMENT = 2e-5
+_LIMB_JOINTS: dict[Limb, list[int]] = {
+    "torso": [1, 2, 4, 7],
+    "head": [3],
+    "left_arm": [5, 6],
+    "right_arm": [8, 9],
+    "legs": [10, 11, 12, 13, 14, 15],
+}
+
+
+@dataclass(frozen=True, eq=False)
+class Path:
+    keys: Floats
+    """(KEYS, features)"""
+    weights: Floats
+    """(features,)"""
+    seconds: float
+    """From the first key to the last."""
+    still_cost: float
+    """The least that a player who keeps still can cost."""
+    bones: Floats
+    """(2, 15, 3) at the start and at the end, for the paper's method. Zero where a bone does not count."""
+
+    def limit(self, tolerance: float) -> float:
+        return min(USUAL_LIMIT * tolerance, _PAST_STILL * self.still_cost + _LEAST_LIMIT)
+
+    def gains(self, limit: float) -> Floats:
+        """What the runtime multiplies features by, so that its distance is 1 at this limit."""
+        return np.asarray(np.sqrt(self.weights / limit ** (1 / COST_POWER)))
+
+    def timing(self, limit: float) -> Floats:
+        pace = KEYS / TICK_RATE / (self.seconds + 0.5)
+        return np.array([_LINGER_COST / limit * pace, _STRAY_COST * pace])
+
+
+@lru_cache(maxsize=4096)
+def find_path(
+    demonstration: Demonstration, ignore: tuple[Limb, ...] = (), reach: float = 1.0, either_side: bool = True
+) -> Path | None:
+    """None if nothing moves that is seen and not ignored."""
+    recording = _with_reach(demonstration.recording, demonstration.start, reach)
+    sides = (
+        [recording, recording.mirrored()] if either_side and {"left_arm", "right_arm"} & set(ignore) else [recording]
+    )
+    found = [_path(side, demonstration.start, demonstration.end, ignore) for side in sides]
+    # A player with one arm does with it what the demonstration did with the other.
+    return max(found, key=lambda pair: pair[0])[1]
+
+
+def _path(recording: Recording, start: float, end: float, ignore: tuple[Limb, ...]) -> tuple[float, Path | None]:
+    """How much it moves, and the path."""
+    postures = recording.at(np.array([start, end]))
+    if len(recording) == 2:
+        features: Floats = np.concatenate([body_features(posture[None]) for posture in postures])
+        usable = np.isfinite(features).all(axis=0) & ~needing(ignore) & ~IS_SPEED
+        keys, seconds = np.repeat(np.where(usable, features, AT_EASE), KEYS // 2, axis=0), end - start
+    else:
+        features, usable = _features(recording, start, end)
+        usable &= ~needing(ignore)
+        keys, seconds = _keys(np.where(usable, features, AT_EASE))
+    movement = float(WEIGHTS @ keys.var(axis=0) / WEIGHTS.sum())
+    if movement < _LEAST_MOVEMENT:
+        return movement, None
+    weights = _weights(keys, usable)
+    stills = np.where(IS_SPEED, 0, np.vstack([keys, keys.mean(axis=0), (keys[1:] + keys[:-1]) / 2]))
+    still_cost = ((((stills[:, None] - keys) ** 2) @ weights) ** COST_POWER).mean(axis=1).min()
+    bones = quat.unit(np.nan_to_num(bones_of(postures)))
+    bones[:, [joint - 1 for limb in ignore for joint in _LIMB_JOINTS[limb]]] = 0
+    return movement, Path(keys, weights, seconds, float(still_cost), bones)
+
+
+def _features(recording: Recording, start: float, end: float) -> tuple[Floats, Mask]:
+    """(ticks, features) with short gaps filled, and which columns were mostly seen."""
+    first, begin, last = (int(np.ceil(time * TICK_RATE - 0.05)) for time in (recording.times[0], start, end))
+    features = body_features(recording.at(np.arange(first, last + 2) / TICK_RATE))[max(begin - first, 0) :]
+    seen = np.isfinite(features)
+    usable = seen.mean(axis=0) > 0.75
+    for column in np.flatnonzero(usable & ~seen.all(axis=0)):
+        known = np.flatnonzero(seen[:, column])
+        features[:, column] = np.interp(np.arange(len(features)), known, features[known, column])
+    return features.astype(np.float64), usable
+
+
+def _keys(features: Floats) -> tuple[Floats, float]:
+    """Keys along the way that the body goes, and the seconds that they span."""
+    weights = np.where(IS_SPEED, 0, WEIGHTS)
+    rate = 1 - np.exp(-1 / TICK_RATE / 0.1)
+    places = lfilter([rate], [1, rate - 1], (features - features[0]) * np.sqrt(weights), axis=0)
+    steps = np.linalg.norm(np.diff(places, axis=0), axis=1)
+    way = np.concatenate([[0], np.cumsum(steps + _TIME_SHARE * steps.mean() + 1e-12)])
+    # A return or a repeat shows no posture that has not been shown, and a player need not get through it.
+    distances = cdist(places, places)
+    yet_to_show = np.minimum.accumulate(distances, axis=0).max(axis=1)
+    shown = int(np.argmax(yet_to_show <= _NEAR_ENOUGH * distances[0].max()))
+    settled = way[min(shown + round(_SETTLE_SECONDS * TICK_RATE), len(way) - 1)]
+    length = min(way[-1] * _LAST_KEY_AT, max(way[shown] * _PAST_THE_NEW, settled))
+    ticks = np.interp(np.linspace(0, length, KEYS), way, np.arange(len(way)))
+    return features[ticks.round().astype(int)], float(ticks[-1] + 1) / TICK_RATE
+
+
+def _weights(keys: Floats, usable: Mask) -> Floats:
+    """More on what moves or is held away from ease, and less on everything in a large gesture."""
+    spread = keys.var(axis=0) + _OFF_EASE_SHARE * ((keys - AT_EASE) ** 2).mean(axis=0)
+    weights = WEIGHTS * usable * (spread / spread.max() + _STILL_WEIGHT) ** _MOVING_POWER
+    weights /= weights.sum()
+    return np.asarray(weights / ((weights @ spread) ** _SPREAD_POWER * _USUAL_SPREAD ** (1 - _SPREAD_POWER)))
+
+
+def _with_reach(recording: Recording, start: float, reach: float) -> Recording:
+    """Each bone swings only this share of the way from where it is at the start."""
+    if reach == 1:
+        return recording
+    first = recording.at(np.array([start]))
+    bones, first_bones = bones_of(recording.bodies), bones_of(first)
+    swings = quat.to_rotation_vector(quat.between(np.nan_to_num(bones), np.nan_to_num(first_bones)))
+    bones = quat.rotate(quat.from_rotation_vector(swings * (1 - reach)), bones)
+    bodies = first + (recording.bodies - first) * reach
+    for joint in range(1, len(PARENTS)):
+        placed = bodies[:, PARENTS[joint]] + bones[:, joint - 1]
+        bodies[:, joint] = np.where(np.isfinite(placed), placed, bodies[:, joint])
+    return replace(recording, bodies=bodies)
