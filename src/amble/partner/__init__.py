@@ -1,0 +1,1 @@
+"""Learning how one character answers another."""
