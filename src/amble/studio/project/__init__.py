@@ -1,0 +1,1 @@
+"""The motion that the studio is opened on: its recipe, its edits, and the model that they bake to."""

@@ -1,0 +1,40 @@
+"""What the page is told about a model."""
+
+from pathlib import Path
+from typing import Any
+
+from amble.matching.character import Character
+from amble.matching.model import Model
+from amble.matching.recording import Recording
+from amble.motion.rig import ROLES
+from amble.studio.bodies import body
+
+
+def is_learned(model: Model) -> bool:
+    return not model._info.poses
+
+
+def model_body(model: Model, mesh: Path | None) -> dict[str, Any]:
+    """Its proportions come from a standing character, since a rest pose may have any shape."""
+    recording = Recording(model)
+    recording.add(Character(model).step(0))
+    return body(recording.clip, mesh)
+
+
+def describe(model: Model) -> dict[str, Any]:
+    database = model.database
+    names, roles = database.skeleton.names, database.rig.roles
+    return {
+        "clips": [
+            {"name": clip.name, "seconds": (clip.stop - clip.start) / database.rate, "loop": clip.loop}
+            for clip in database.clips
+        ],
+        "poses": len(database) * (1 + database.mirrored),
+        "learned": is_learned(model),
+        "tags": database.tags,
+        "actions": model.actions,
+        "channels": [{"name": channel.name, "weight": channel.weight} for channel in database.channels],
+        "roles": {role: names[roles[role]] if role in roles else None for role in ROLES},
+        "toes": [leg.toe for leg in database.rig.legs],
+        "hips": database.rig.hips,
+    }

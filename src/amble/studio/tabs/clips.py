@@ -1,0 +1,160 @@
+"""The Clips tab: browse what was baked, mark ranges, and correct joint roles."""
+
+import glob
+from typing import Any
+
+import numpy as np
+from pydantic import NonNegativeInt
+
+from amble.errors import AmbleError, unknown_name
+from amble.matching.database import Database, PoseFlag, StoredClip
+from amble.matching.recipe import matches
+from amble.motion.rig import ROLES
+from amble.motion.spans import spans
+from amble.quality.scoring.gaps import find_gaps
+from amble.quality.scoring.repertoire import Repertoire
+from amble.studio.bodies import motion
+from amble.studio.project.description import is_learned
+from amble.studio.project.tab import ProjectTab
+from amble.studio.tab import call, slow_call
+from amble.studio.workspace import Workspace
+
+_SWITCHES = ("do_not_use", "next_natural")
+_MARK_KEYS = ("tags", *_SWITCHES)
+
+
+def open_tab(workspace: Workspace) -> "ClipsTab":
+    return ClipsTab(workspace)
+
+
+class ClipsTab(ProjectTab):
+    @slow_call
+    def open_clip(self, name: str) -> dict[str, Any]:
+        database = self.project.baked.database
+        frames = database.find_clip(name).frames
+        contacts = database.curves(frames).T
+        clip = database.clip(name)
+        return motion(clip) | {
+            "floors": clip.world_positions[:, 0, 1] - database.local_pose(frames)[1][:, 0, 1],
+            "speeds": np.linalg.norm(database.root_motion(frames)[:, :2], axis=1),
+            "contacts": [
+                {"leg": leg.name, "values": own} for leg, own in zip(database.rig.legs, contacts, strict=False)
+            ],
+        }
+
+    @slow_call
+    def gaps(self) -> list[dict[str, str]]:
+        """The motion that untagged steering lacks, as `amble score` names it."""
+        model = self.project.baked.model
+        if is_learned(model):
+            raise AmbleError("A learned model has no clips to look through. Open the model that it was learned from.")
+        return [{"finding": gap.finding, "cure": gap.cure} for gap in find_gaps(Repertoire(model, ""))]
+
+    @call
+    def labels(self, name: str) -> dict[str, Any]:
+        """The recipe's marks on a clip, and the tags and flags that the last bake gave it."""
+        database = self.project.baked.database
+        clip = database.find_clip(name)
+        tags = database.tensors["tags.sets"].astype(bool)[database.tensors["poses.tag_set"][clip.frames]].T
+        rules = enumerate(self.project.settings.get("clips", ()))
+        actions = enumerate(self.project.settings.get("actions", ()))
+        return {
+            "contacts": [_describe_contact(index, rule, clip) for index, rule in actions if _makes_contact(rule, name)],
+            "marks": [
+                _describe_mark(index, rule, clip, database)
+                for index, rule in rules
+                if any(key in rule for key in _MARK_KEYS) and matches(rule["match"], name)
+            ],
+            "tags": [
+                {"tag": tag, "spans": spans(own)} for tag, own in zip(database.tags, tags, strict=True) if own.any()
+            ],
+            "unused": spans(database.flagged(PoseFlag.DO_NOT_USE)[clip.frames]),
+            "natural": spans(database.flagged(PoseFlag.NEXT_NATURAL)[clip.frames]),
+        }
+
+    @call
+    def mark(self, name: str, start: NonNegativeInt, stop: NonNegativeInt, change: dict[str, bool | list[str]]) -> None:
+        """Marks the stored frames from `start` up to `stop`. `change` has tags, do_not_use or next_natural."""
+        clip = self.project.baked.database.find_clip(name)
+        length = clip.stop - clip.start
+        if not start < stop <= length:
+            raise AmbleError(f'Frames {start} to {stop} are not a range of "{name}", which has {length}.')
+        if not change or not set(change) <= set(_MARK_KEYS):
+            raise AmbleError(f"A mark sets {', '.join(_MARK_KEYS)}, and nothing else.")
+        rule: dict[str, Any] = {"match": [glob.escape(name)]}
+        if stop - start < length:
+            rule |= {"start": round(start * clip.frame_seconds, 4), "end": round((stop - 1) * clip.frame_seconds, 4)}
+        self.project.edit("marking a range", {"clips": [*self.project.settings.get("clips", ()), rule | change]})
+
+    @call
+    def remove_mark(self, index: NonNegativeInt) -> None:
+        """What else the rule says, such as `loop`, stays."""
+        rules = list(self.project.settings.get("clips", ()))
+        if index >= len(rules):
+            raise AmbleError("This mark is no longer in the recipe.")
+        rest = {key: value for key, value in rules[index].items() if key not in _MARK_KEYS}
+        rules[index : index + 1] = [rest] if set(rest) - {"match", "start", "end"} else []
+        self.project.edit("removing a mark", {"clips": rules})
+
+    @call
+    def mark_contact(
+        self,
+        name: str,
+        action: str,
+        joint: str,
+        frame: NonNegativeInt,
+        span: tuple[NonNegativeInt, NonNegativeInt] | None = None,
+    ) -> None:
+        """Adds a take of an action. A span after the contact is its hold, and one around it is its start and end."""
+        database = self.project.baked.database
+        clip = database.find_clip(name)
+        start, stop = span or (frame, frame + 1)
+        if not (start < stop <= clip.stop - clip.start and frame < stop):
+            raise AmbleError(f'The contact must be in "{name}", and a range must be around it or after it.')
+        if joint not in database.rig.roles:
+            database.skeleton.index(joint)
+        contact, first, last = (round(own * clip.frame_seconds, 4) for own in (frame, start, stop - 1))
+        rule: dict[str, Any] = {"name": action, "clip": glob.escape(name), "contact": contact, "joint": joint}
+        if span:
+            rule |= {"hold": [first, last]} if start >= frame else {"start": first, "end": last}
+        self.project.edit("marking a contact", {"actions": [*self.project.settings.get("actions", ()), rule]})
+
+    @call
+    def remove_action(self, index: NonNegativeInt) -> None:
+        rules = list(self.project.settings.get("actions", ()))
+        if index >= len(rules):
+            raise AmbleError("This action is no longer in the recipe.")
+        self.project.edit("removing an action", {"actions": rules[:index] + rules[index + 1 :]})
+
+    @call
+    def set_role(self, role: str, joint: str | None) -> None:
+        """With no joint, the role is inferred again."""
+        if role not in ROLES:
+            raise unknown_name("role", role, ROLES)
+        roles = {other: own for other, own in self.project.settings.get("roles", {}).items() if other != role}
+        if joint is not None:
+            self.project.baked.database.skeleton.index(joint)
+            roles[role] = joint
+        self.project.edit("changing a role", {"roles": roles})
+
+
+def _makes_contact(rule: dict[str, Any], clip: str) -> bool:
+    """The times of an action that joins several clips belong to none of them."""
+    return "contact" in rule and isinstance(rule["clip"], str) and matches([rule["clip"]], clip)
+
+
+def _describe_contact(index: int, rule: dict[str, Any], clip: StoredClip) -> dict[str, Any]:
+    frame, *hold = (round(seconds / clip.frame_seconds) for seconds in (rule["contact"], *rule.get("hold", ())))
+    span = (hold[0], hold[-1] + 1) if hold else None
+    return {"index": index, "action": rule["name"], "joint": rule["joint"], "frame": frame, "hold": span}
+
+
+def _describe_mark(index: int, rule: dict[str, Any], clip: StoredClip, database: Database) -> dict[str, Any]:
+    length = clip.stop - clip.start
+    return {
+        "index": index,
+        "start": min(round(rule.get("start", 0) / clip.frame_seconds), length - 1),
+        "stop": min(round(rule["end"] / clip.frame_seconds) + 1, length) if "end" in rule else length,
+        "clips": sum(matches(rule["match"], other.name) for other in database.clips),
+        **{key: rule.get(key) for key in _MARK_KEYS},
+    }

@@ -1,0 +1,54 @@
+"""A drive that is being recorded, or has been."""
+
+from collections.abc import Iterable
+from pathlib import Path
+
+from amble.matching.pose import Pose
+from amble.matching.recording import Recording
+from amble.matching.terrain import Terrain
+from amble.progress import Progress
+from amble.studio.project.baked import Baked
+from amble.studio.switchboard import TICK
+from amble.studio.tabs.drive.props import Prop
+from amble.studio.tabs.drive.tape import Moment
+
+_MOST_FRAMES = round(300 / TICK)
+
+
+class Take:
+    def __init__(self, baked: Baked, first: Moment, ground: Terrain | None = None) -> None:
+        self.running = True
+        self._baked, self._ground = baked.origin, ground
+        self._first = first.number
+        self._frames = [_frame(first)]
+
+    @property
+    def seconds(self) -> float:
+        return len(self._frames) * TICK
+
+    def add(self, moment: Moment) -> None:
+        """After a rewind, the take goes on from there, so a bad stretch can be driven again."""
+        self._first = min(self._first, moment.number)
+        del self._frames[moment.number - self._first :]
+        self._frames.append(_frame(moment))
+        self.running = len(self._frames) < _MOST_FRAMES
+
+    def save(self, path: Path, progress: Progress) -> None:
+        """A partner is kept only if it was there throughout."""
+        heroes, partners, props = zip(*self._frames, strict=True)
+        recording = self._recording(heroes)
+        recording.props = list(dict.fromkeys(prop.box for standing in props for prop in standing))
+        if all(pose is not None for pose in partners):
+            recording.partner = self._recording(partners).clip.replace(name="partner")
+        recording.save(path, mesh=self._baked.mesh, progress=progress)
+
+    def _recording(self, poses: Iterable[Pose]) -> Recording:
+        recording = Recording(self._baked.model, fps=1 / TICK, ground=self._ground)
+        for pose in poses:
+            recording.add(pose)
+        return recording
+
+
+def _frame(moment: Moment) -> tuple[Pose, Pose | None, tuple[Prop, ...]]:
+    hero = moment.hero
+    return hero.pose, hero.partner.pose if hero.partner else None, hero.props

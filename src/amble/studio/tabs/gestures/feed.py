@@ -1,0 +1,84 @@
+"""Where the tab's frames come from: the sensor, or a try that is replayed."""
+
+from collections import deque
+
+import numpy as np
+
+from amble.gestures.body import mirrored
+from amble.gestures.live import Address, VmcListener
+from amble.gestures.recording import LOST_AFTER, Recording
+from amble.gestures.vmc import Frame
+from amble.motion.arrays import Floats
+from amble.native.gestures import with_unseen
+
+_REST_BETWEEN_LAPS = 1.0
+_HELD_SECONDS = 0.25
+_MOST_RECORDED_FRAMES = 60 * 600
+
+
+class Feed:
+    def __init__(self) -> None:
+        self.listener: VmcListener | None = None
+        self.selfie = False
+        self.attempt: Recording | None = None
+        """The try that is shown in place of the sensor."""
+        self.playing = False
+        self.position = 0.0
+        """In the try, on its own clock."""
+        self.recorded: list[Frame] | None = None
+        self._recent: deque[Frame] = deque(maxlen=30)
+        self._silence = 0.0
+
+    def listen(self, address: Address | None) -> None:
+        if self.listener:
+            self.listener.close()
+        self.listener = None
+        self.listener = None if address is None else VmcListener(address)
+
+    def show(self, attempt: Recording | None) -> None:
+        self.attempt, self.playing = attempt, attempt is not None
+        self.position = 0.0 if attempt is None else float(attempt.times[0])
+
+    def seek(self, time: float) -> None:
+        if self.attempt is not None:
+            self.playing, self.position = False, float(np.clip(time, self.attempt.times[0], self.attempt.times[-1]))
+
+    def poll(self, dt: float) -> list[Frame]:
+        """What the recogniser should see in this tick."""
+        live = [
+            (time, with_unseen((mirrored(body) if self.selfie else body)[None])[0])
+            for time, body in (self.listener.poll(0) if self.listener else ())
+        ]
+        self._silence = 0.0 if live else self._silence + dt
+        self._recent.extend(live)
+        if self.recorded is not None and len(self.recorded) < _MOST_RECORDED_FRAMES:
+            self.recorded += live
+        return live if self.attempt is None else self._replay(self.attempt, dt)
+
+    @property
+    def body(self) -> Floats | None:
+        if self.attempt is not None:
+            body = self.attempt.at(np.array([self.position]))[0]
+        elif self._recent and self._silence < LOST_AFTER:
+            body = self._recent[-1][1]
+        else:
+            return None
+        return body if np.isfinite(body).any() else None
+
+    def held_posture(self) -> Floats | None:
+        """The sensor's last moment, averaged against jitter."""
+        if self.body is None or not self._recent:
+            return None
+        now = self._recent[-1][0]
+        bodies = np.array([body for time, body in self._recent if 0 <= now - time <= _HELD_SECONDS])
+        counts = np.isfinite(bodies).sum(axis=0)
+        return np.asarray(np.where(counts > 0, np.nansum(bodies, axis=0) / np.maximum(counts, 1), np.nan))
+
+    def _replay(self, attempt: Recording, dt: float) -> list[Frame]:
+        if not self.playing:
+            return []
+        if self.position > attempt.times[-1] + _REST_BETWEEN_LAPS:
+            self.position = float(attempt.times[0]) - dt
+        first, stop = np.searchsorted(attempt.times, [self.position, self.position + dt], "right")
+        self.position += dt
+        return [(float(attempt.times[frame]), attempt.bodies[frame]) for frame in range(first, stop)]

@@ -1,0 +1,35 @@
+"""The clips that a pose can start from."""
+
+from pathlib import Path
+
+import numpy as np
+
+from amble.formats.folders import MOTION_SUFFIXES
+from amble.matching.baking.bake import bake_database
+from amble.matching.database import KIND, Database
+from amble.matching.provenance import find_sources
+from amble.motion.clip import Clip
+from amble.motion.skeleton import Skeleton
+from amble.posing.solving import Solver
+from amble.studio.project.project import Project
+from amble.studio.workspace import Workspace
+
+
+def find_clips(workspace: Workspace, solver: Solver, poser_file: Path) -> Database:
+    """The studio's own, or if it was given none, those that the poser learned from where they can be found."""
+    given = workspace.given
+    if not (given.motion or given.recipes or given.of_kind(KIND)):
+        sources = find_sources(solver.character, [poser_file.parent]).values()
+        if files := [path for path in sources if path.suffix.lower() in MOTION_SUFFIXES]:
+            with workspace.job("Reading the poser's clips") as progress:
+                return bake_database(files, skip_bad=True, progress=progress)
+    return workspace.shared(Project).baked.database
+
+
+def clip_on(skeleton: Skeleton, database: Database, name: str) -> Clip:
+    clip = database.clip(name)
+    if clip.skeleton.names == skeleton.names and np.allclose(
+        clip.skeleton.offsets[1:], skeleton.offsets[1:], atol=1e-3
+    ):
+        return clip
+    return bake_database(clip, onto=skeleton, cache=False).clip(0)

@@ -1,0 +1,107 @@
+"""One poser's keyframes under edit, with their undo history, and what the page is shown of them."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from amble.errors import AmbleError
+from amble.motion.clip import Clip
+from amble.native.posing import SolvedPose
+from amble.posing import editing
+from amble.posing.keyframes import Inbetweens, Keyframes
+from amble.posing.solving import Solver
+from amble.posing.targets import Targets
+from amble.studio.bodies import body
+from amble.studio.history import History
+
+
+class Edit(NamedTuple):
+    keyframes: Keyframes
+    frame: int
+    """Where it was made, so that undoing shows what changed."""
+
+
+class Sheet:
+    """Every edit of the pose keys it at the present frame, so that scrubbing away loses nothing."""
+
+    def __init__(self, solver: Solver, mesh: Path | None, publish: Callable[[str, Any], None]) -> None:
+        self.solver, self.mesh, self._publish = solver, mesh, publish
+        self.history = History(Edit(Keyframes({0: editing.standing(solver)}), 0))
+        self.saved = self.keyframes
+        self.history.listen(self._edited)
+        self._edited()
+
+    @property
+    def keyframes(self) -> Keyframes:
+        return self.history.state.keyframes
+
+    @property
+    def targets(self) -> Targets:
+        return self._inbetweens.targets_at(self.frame)
+
+    @property
+    def pose(self) -> SolvedPose:
+        return self._inbetweens.pose_at(self.frame)
+
+    def clip(self) -> Clip:
+        return self.solver.to_clip(self._inbetweens.every_pose(), self.keyframes.fps, "posed")
+
+    def seek(self, frame: int) -> None:
+        self.frame: int = frame
+        self.show(self.targets, self.pose)
+
+    def key(self, label: str, targets: Targets, *, merge: str | None = None) -> None:
+        self.change(label, replace(self.keyframes, keys=self.keyframes.keys | {self.frame: targets}), merge=merge)
+
+    def move_key(self, start: int, end: int | None) -> None:
+        """With no `end`, the key is removed."""
+        keys = dict(self.keyframes.keys)
+        if start not in keys:
+            raise AmbleError(f"There is no key at frame {start}.")
+        targets = keys.pop(start)
+        if end in keys:
+            self.show_keys()
+            raise AmbleError(f"There is already a key at frame {end}. Remove it first.")
+        if end is None and not keys:
+            raise AmbleError("This is the only key, and a clip needs one.")
+        if end is not None:
+            keys[end], self.frame = targets, end
+        self.change("removing a key" if end is None else "moving a key", replace(self.keyframes, keys=keys))
+
+    def change(self, label: str, keyframes: Keyframes, *, merge: str | None = None) -> None:
+        self.history.state = self.history.state._replace(frame=self.frame)
+        self.history.commit(label, Edit(keyframes, self.frame), merge=merge)
+
+    def show(self, targets: Targets, pose: SolvedPose) -> None:
+        locked = [point for point, target in targets.items() if target.lock]
+        shown = {"points": pose.points, "rotations": pose.world_rotations, "active": list(targets), "locked": locked}
+        self._publish("pose", shown | {"frame": self.frame})
+
+    def show_keys(self) -> None:
+        keyframes = self.keyframes
+        shown = {"keys": sorted(keyframes.keys), "fps": keyframes.fps, "unsaved": keyframes != self.saved}
+        self._publish("keys", shown | {"frame": self.frame})
+
+    def describe(self) -> dict[str, Any]:
+        solver, points = self.solver, self.solver.points
+        parents = [
+            *solver.character.skeleton.parents.tolist(),
+            *points.joints[len(solver.character.skeleton) :].tolist(),
+        ]
+        kinds = dict.fromkeys(solver.posed, "fine") | dict.fromkeys(points.sensed.tolist(), "small")
+        kinds |= dict.fromkeys(points.main.tolist(), "main")
+        return {
+            "body": body(solver.to_clip([solver.solve({})], 30), self.mesh),
+            "mirrors": solver.character.rig.mirror_corrections is not None,
+            "points": [
+                {"name": name, "parent": parent, "kind": kinds.get(point), "attached": editing.attached(solver, point)}
+                for point, (name, parent) in enumerate(zip(points.names, parents, strict=True))
+            ],
+        }
+
+    def _edited(self) -> None:
+        self.frame = self.history.state.frame
+        self._inbetweens = Inbetweens(self.solver, self.keyframes)
+        self.seek(self.frame)
+        self.show_keys()

@@ -1,0 +1,6 @@
+declare module "*.css";
+
+declare module "all-tabs" {
+  const tabs: Record<string, import("./shell/tab").TabDefinition>;
+  export default tabs;
+}
