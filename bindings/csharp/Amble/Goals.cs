@@ -1,0 +1,31 @@
+namespace Amble
+{
+    /// <summary>What the game wants of a character. Each holds until it is changed, and null asks for nothing.
+    /// It is steered by the path, or else by the trajectory, the velocity or the capsule's motion.</summary>
+    public sealed class Goals
+    {
+        public Vec2? Velocity;
+        /// <summary>Zero faces the way of travel.</summary>
+        public Vec2 Facing;
+        public GroundPath Path;
+        /// <summary>Along the path.</summary>
+        public float Speed;
+        /// <summary>Your own prediction: <see cref="Model.TrajectoryTimes"/> places, and optionally facings.</summary>
+        public GroundPlace[] Trajectory;
+        public Vec2[] TrajectoryFacings;
+
+        /// <summary>Where the game has put the character's feet. The root then follows it.</summary>
+        public Place? Capsule;
+        public bool Grounded = true;
+        /// <summary>How far the pivot of the platform underfoot moves in one step, and how far it turns.</summary>
+        public Vec3? PlatformMove;
+        public float? PlatformTurn;
+        /// <summary>Where that pivot was before the step. Null is the character's own place.</summary>
+        public Place? PlatformPivot;
+
+        /// <summary>Where a layer points. Zero is no aiming.</summary>
+        public Vec3 Aim;
+        /// <summary>Another character's hips. With no other steering, it follows them.</summary>
+        public Place? Partner;
+    }
+}

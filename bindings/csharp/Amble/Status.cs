@@ -1,0 +1,23 @@
+using Amble.Interop;
+
+namespace Amble
+{
+    /// <summary>An action at a place. It is blocked, and given up, after five seconds of getting no nearer.</summary>
+    public enum Errand { None = 0, Walking = 1, Acting = 2, Blocked = 3 }
+
+    /// <summary>What a character is doing.</summary>
+    public struct Status
+    {
+        internal amble_report Raw;
+
+        public bool Standing => Raw.standing != 0;
+        /// <summary>An index into <see cref="Model.Clips"/>, or -1 when no action plays.</summary>
+        public int ActionClip => Raw.action_clip;
+        public bool ActionHeld => Raw.action_held != 0;
+        public float ActionTime => Raw.action_time;
+        public int LayerClip => Raw.layer_clip;
+        public bool LayerHeld => Raw.layer_held != 0;
+        public float LayerTime => Raw.layer_time;
+        public Errand Errand => (Errand)Raw.errand;
+    }
+}

@@ -1,0 +1,78 @@
+"""Short scenes as Python plays them. Scenes.cs and scenes.mjs play the same through their bindings."""
+
+import numpy as np
+
+import amble
+
+MARKUP = "</script><img src=x> é $data"
+DT = 1 / 60
+FORWARD = (0.25, 1.125)
+
+
+def play(hero, steps, **goals):
+    return [hero.step(DT, **goals) for _ in range(steps)][-1]
+
+
+def strafing(hero):
+    return play(hero, 60, velocity=FORWARD, facing=(1, 1))
+
+
+def tags(hero):
+    return play(hero, 60, velocity=FORWARD, tags="crouch")
+
+
+def action(hero):
+    hero.play(MARKUP, rate=1.5, mirrored=True, blend_time=0.25, hold=True)
+    play(hero, 150)
+    hero.release()
+    return play(hero, 10)
+
+
+def layer(hero):
+    hero.play(MARKUP, mask=hero.model.skeleton.names[1])
+    play(hero, 40, velocity=FORWARD, aim=(1, 0.25, 1))
+    hero.stop()
+    return play(hero, 5, velocity=FORWARD, aim=(1, 0.25, 1))
+
+
+def errand(hero):
+    hero.play("reach", at=(0.5, 1.125, 1.5), heading=0.25)
+    return play(hero, 200)
+
+
+def capsule(hero):
+    play(hero, 20, capsule=(0.25, 0, 0.125))
+    return play(hero, 20, capsule=(0.25, 0.5, 0.25), grounded=False)
+
+
+def slope(hero):
+    hero.set_ground(lambda points: 0.125 * points[:, 0] + 0.25 * points[:, 1])
+    return play(hero, 60, velocity=FORWARD)
+
+
+def moves(hero):
+    hero.reset((1, 2, 3), 0.5, scale=1.25)
+    play(hero, 30, velocity=FORWARD)
+    hero.teleport((4000, 0, -5), 2)
+    return play(hero, 10, velocity=FORWARD)
+
+
+def rollback(hero):
+    play(hero, 30, velocity=FORWARD)
+    snapshot = hero.snapshot()
+    play(hero, 30, velocity=(-1, 0))
+    hero.restore(snapshot)
+    return play(hero, 10, velocity=FORWARD)
+
+
+SHARED = (strafing, tags, action, layer, errand, capsule, slope, moves, rollback)
+
+
+def numbers(pose):
+    parts = (pose.root_position, pose.root_rotation, pose.root_delta, pose.local_rotations, pose.local_translations)
+    parts += (pose.world_rotations, pose.world_positions, pose.curves, pose.events)
+    return np.concatenate([np.ravel(part) for part in parts])
+
+
+def expected(model, scene, **settings):
+    return numbers(scene(amble.Character(model, velocity_halflife=0.125, blend="cross_fade", **settings)))

@@ -1,0 +1,109 @@
+"""The C# binding under Mono, on the library that Python uses, so that any difference is the binding's."""
+
+import os
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import amble
+from amble.exporting.kit import kit_folder
+from amble.native.library import _library
+from tests.exporting import scenes
+from tests.exporting.programs import assert_matches_header, run
+from tests.exporting.scenes import FORWARD, play
+
+HERE = Path(__file__).parent
+BINDINGS = kit_folder() / "bindings"
+
+
+def compile_with_binding(output, *arguments):
+    run("mcs", "-langversion:7.2", "-warnaserror", f"-out:{output}", *arguments, *BINDINGS.glob("csharp/Amble/*.cs"))
+    return output
+
+
+@pytest.fixture(scope="module")
+def printed(exact, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("csharp")
+    exact.save(folder / "hero.amble")
+    program = compile_with_binding(folder / "Scenes.exe", HERE / "Scenes.cs")
+    environment = os.environ | {"LD_LIBRARY_PATH": str(Path(_library()._name).parent)}
+    lines = run("mono", program, folder / "hero.amble", env=environment).splitlines()
+    return dict(line.split(": ", 1) for line in lines)
+
+
+def assert_same(text, numbers):
+    np.testing.assert_allclose(np.array(text.split(), float), numbers, rtol=0, atol=1e-9)
+
+
+def field(hero):
+    hero.set_ground(amble.Terrain([[0, 0.25, 0.125], [0.5, 0.25, 0]], cell=4))
+    return play(hero, 60, velocity=FORWARD)
+
+
+def platform(hero):
+    return play(hero, 30, platform_move=(1 / 64, 0, 0), platform_turn=1 / 64, platform_pivot=(1, 0, 2))
+
+
+def trajectory(hero):
+    return play(hero, 30, trajectory=[(0, 0.5), (0.25, 1), (1, 1.5)], trajectory_facings=[(0, 1), (1, 1), (1, 0)])
+
+
+def new_model(hero):
+    play(hero, 30, velocity=FORWARD)
+    hero.set_model(amble.Model(bytes(hero.model)))
+    return play(hero, 30, velocity=FORWARD)
+
+
+@pytest.mark.parametrize("scene", [*scenes.SHARED, field, platform, trajectory, new_model])
+def test_it_plays_as_python_does(exact, printed, scene):
+    assert_same(printed[scene.__name__], scenes.expected(exact, scene))
+
+
+def test_unity_sees_the_mirror_image(exact, printed):
+    pose = play(amble.Character(exact), 60, velocity=(-FORWARD[0], FORWARD[1]))
+    for vectors in (pose.root_position, pose.root_delta, pose.local_translations, pose.world_positions):
+        vectors[..., 0] *= -1
+    for rotations in (pose.root_rotation, pose.local_rotations, pose.world_rotations):
+        rotations[..., 1:3] *= -1
+    assert_same(printed["unity"], scenes.numbers(pose))
+
+
+@pytest.mark.parametrize(("member", "goals"), [(2, {"capsule": (0.25, 0, 0.125)}), (3, {"velocity": FORWARD})])
+def test_members_of_a_crowd_have_goals_of_different_kinds(exact, printed, member, goals):
+    assert_same(printed[f"member {member}"], scenes.numbers(play(amble.Crowd(exact, 4), 60, **goals)[member]))
+
+
+@pytest.mark.parametrize(
+    ("mistake", "exception", "cause"),
+    [
+        ("file", "AmbleException", "cut off"),
+        ("tag", "AmbleException", '"crouh"'),
+        ("nan", "AmbleException", '"velocity" holds a NaN'),
+        ("mask", "ArgumentException", "one for each joint"),
+        ("channel", "AmbleException", "takes no goal"),
+        ("ground", "IOException", "No floor here."),
+        ("disposed", "ObjectDisposedException", ""),
+        ("disposed path", "ObjectDisposedException", "GroundPath"),
+    ],
+)
+def test_a_mistake_is_an_exception(printed, mistake, exception, cause):
+    assert printed[mistake].startswith(exception)
+    assert cause in printed[mistake]
+
+
+def test_a_step_makes_no_garbage(printed):
+    assert printed["allocated"] == "0"
+
+
+def test_its_structs_calls_and_constants_are_those_of_the_header(tmp_path):
+    account = run("mono", compile_with_binding(tmp_path / "Header.exe", HERE / "Header.cs"))
+    assert_matches_header(account, "c++")
+    with pytest.raises(AssertionError, match="blend_time"):
+        assert_matches_header(account.replace("amble_action blend_time 20 -4", "amble_action blend_time 20 4"), "c++")
+
+
+@pytest.mark.parametrize(("engine", "symbol"), [("unity", "UNITY_5_3_OR_NEWER"), ("godot", "GODOT")])
+def test_an_engines_example_compiles_against_stand_ins(engine, symbol, tmp_path):
+    sources = [BINDINGS / engine / "AmbleCharacter.cs", HERE / "EngineStandIns.cs"]
+    compile_with_binding(tmp_path / "Game.dll", "-target:library", f"-define:{symbol}", "-nowarn:626,824", *sources)
