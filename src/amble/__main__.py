@@ -1,0 +1,3 @@
+from amble.cli.app import main
+
+main()

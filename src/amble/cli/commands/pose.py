@@ -1,0 +1,89 @@
+"""`amble pose`"""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+Output = Annotated[Path, typer.Option("--output", "-o", metavar="FILE", help="The file to write.")]
+
+
+def register(app: typer.Typer) -> None:
+    group = typer.Typer(no_args_is_help=True, rich_markup_mode=None, help="A whole pose from a few points.")
+    group.command()(train)
+    group.command()(solve)
+    app.add_typer(group, name="pose")
+
+
+def train(
+    output: Output,
+    paths: Annotated[
+        list[Path] | None,
+        typer.Argument(metavar="[PATH...]", help="Motion files and folders, a recipe, or a baked model."),
+    ] = None,
+    demo: Annotated[bool, typer.Option("--demo", help="Learn from the built-in actor instead.")] = False,
+    minutes: Annotated[float | None, typer.Option(metavar="N", help="How long to take in all.  [default: 10]")] = None,
+    steps: Annotated[int | None, typer.Option(metavar="N", help="Take this many steps, which repeats exactly.")] = None,
+    method: Annotated[
+        str, typer.Option(metavar="NAME", help='"any": one network for any points. "paper": the published baseline.')
+    ] = "any",
+    recipe: Annotated[Path | None, typer.Option(metavar="FILE", help="A recipe, as for amble bake.")] = None,
+    onto: Annotated[Path | None, typer.Option(metavar="RIG", help="Pose this file's skeleton.")] = None,
+    seed: Annotated[int, typer.Option(metavar="N", help="For the random numbers.")] = 0,
+    device: Annotated[str, typer.Option(metavar="NAME", help='PyTorch\'s device, such as "cuda".')] = "cpu",
+) -> None:
+    """Learn how a body stands and bends from motion clips. Run it again after Ctrl-C to go on."""
+    from amble.cli.progress_bars import progress_bars
+    from amble.errors import AmbleError, FileError
+    from amble.files import check_writable
+    from amble.generated.actor import generated_clips
+    from amble.posing.poser import Poser
+    from amble.training.launch import is_first_process
+
+    check_writable(output)
+    if output.suffix.lower() != ".amble" or output.resolve() in [path.resolve() for path in paths or ()]:
+        raise FileError(output, "a poser needs a file of its own that ends in .amble, such as poser.amble.")
+    if demo == bool(paths or recipe):
+        raise AmbleError("Name the clips to learn from, or else use --demo for the built-in actor.")
+    checkpoint = output.with_name(f"{output.name}.checkpoint")
+    with progress_bars() as progress:
+        poser = Poser.train(
+            generated_clips() if demo else paths or None,
+            minutes=minutes,
+            steps=steps,
+            method=method,
+            recipe=recipe,
+            onto=onto,
+            seed=seed,
+            device=device,
+            checkpoint=checkpoint,
+            progress=progress,
+        )
+    if not is_first_process():
+        return
+    poser.save(output)
+    checkpoint.unlink(missing_ok=True)
+    print(f"Main points: {', '.join(poser.main_points)}\nWrote {output} ({output.stat().st_size / 1e6:.1f} MB).")
+
+
+def solve(
+    poser: Annotated[Path, typer.Argument(metavar="POSER", help="What amble pose train wrote.")],
+    targets: Annotated[
+        Path, typer.Argument(metavar="TARGETS.json", help="Points in metres, a list of those, or keyframes.")
+    ],
+    output: Output,
+    fps: Annotated[float | None, typer.Option(metavar="N", help="The clip's frame rate.  [default: 30]")] = None,
+    floor: Annotated[float, typer.Option(metavar="METRES", help="The height of the floor.")] = 0.0,
+    mesh: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="The skinned mesh for a GLB.  [default: the clips' own]")
+    ] = None,
+) -> None:
+    """Turn targets into a pose or a clip: .bvh, .glb, .npz, .gif or .webp."""
+    from amble.formats.saving import check_output, save
+    from amble.posing.poser import Poser, find_mesh
+
+    check_output(output)
+    loaded = Poser.load(poser)
+    clip = loaded.solve(targets, fps=fps, floor=floor)
+    save(output, clip, mesh=mesh or (find_mesh(loaded, poser) if output.suffix.lower() == ".glb" else None))
+    print(f"Wrote {output} ({len(clip)} {'frame' if len(clip) == 1 else 'frames'}).")
