@@ -1,0 +1,44 @@
+"""Installs the last commit in each way, outside the checkout, and uses it: `python -m tests.installing [WAY ...]`."""
+
+import os
+import shutil
+import subprocess
+import sys
+import venv
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+ROOT = Path(__file__).parents[2]
+WAYS = ("wheel", "sdist", "git")
+
+
+def clean_environment(folder):
+    kept = {name: value for name, value in os.environ.items() if name not in ("PYTHONPATH", "AMBLE_LIBRARY")}
+    # pip builds in a new folder each time. Within `folder`, ccache sees through that.
+    cached = {"CMAKE_CXX_COMPILER_LAUNCHER": "ccache", "CCACHE_BASEDIR": str(folder), "CCACHE_NOHASHDIR": "1"}
+    quiet = {"PIP_QUIET": "1", "PIP_DISABLE_PIP_VERSION_CHECK": "1"}
+    return kept | quiet | {"TMPDIR": str(folder)} | (cached if shutil.which("ccache") else {})
+
+
+def main(folder, ways):
+    def run(*command):
+        subprocess.run(command, cwd=folder, env=clean_environment(folder), check=True)
+
+    venv.create(folder / "venv", with_pip=True)
+    python = folder / "venv" / ("Scripts" if os.name == "nt" else "bin") / "python"
+    run("git", "clone", "--quiet", ROOT, "clone")
+    for way in ways:
+        print(f"From {way}", flush=True)
+        if way == "git":
+            package = f"git+{(folder / 'clone').as_uri()}"
+        else:
+            run(sys.executable, "-m", "build", f"--{way}", "--outdir", way, "clone")
+            (package,) = (folder / way).iterdir()
+        run(python, "-m", "pip", "install", package)
+        run(python, Path(__file__).with_name("first_use.py"))
+        run(python, "-m", "pip", "uninstall", "--yes", "amble")
+
+
+if __name__ == "__main__":
+    with TemporaryDirectory() as scratch:
+        main(Path(scratch).resolve(), sys.argv[1:] or WAYS)
