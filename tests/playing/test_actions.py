@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 
 import amble
+from amble.generated.actor import generated_take
 from amble.motion import rotations as quat
 from amble.quality.measures import largest_accelerations
 from benchmarks import scenes
@@ -145,3 +146,18 @@ def test_a_bad_request_is_refused_and_plays_nothing(game_model, name, options, m
     with pytest.raises(amble.AmbleError, match=message):
         hero.play(name, **options)
     assert (hero.status.action, hero.status.layer) == (None, None)
+
+
+def test_a_run_that_ends_under_the_fade_into_an_action_does_not_freeze():
+    run, jump = (generated_take(name).clip for name in ("run", "jump"))
+    model = amble.bake([run[200:400].replace(name="run"), jump], recipe={"clips": [{"match": "run", "loop": False}]})
+    end = model.database.find_clip("run").stop
+
+    def pop(frames_left):
+        hero = amble.Character(model, frame=end - frames_left, foot_locking=False, continuing_bias=1)
+        before = drive(hero, 2 * DT, velocity=(0, 3))
+        hero.play("jump")
+        return largest_accelerations(np.concatenate([before, drive(hero, 0.2, velocity=(0, 3))]), 1 / DT).max()
+
+    # The run itself reaches 77 m/s², and a frozen one over 200.
+    assert max(pop(left) for left in range(4, 12)) < 90

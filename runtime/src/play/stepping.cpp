@@ -235,6 +235,7 @@ private:
         for (int slot = 0; slot < count_; ++slot) {
             const Member& member = slots_[slot].member;
             update_corrections(member, tick);
+            watch_fades(member, tick.seconds);
             if (member.state->blend_due > 0) sample(samples, member.cursor(), workspace_.start_pose(slot));
         }
         samples.run();

@@ -11,6 +11,17 @@ inline void blend_into_playhead(const Member& member, float blend_time) {
     member.state->fading = 0;
 }
 
+// A playhead that runs out under a fade would freeze in mid-stride, so inertialization takes over from there.
+inline void watch_fades(const Member& member, float seconds) {
+    const MemberState& state = *member.state;
+    for (int index = 1; index <= state.fading; ++index) {
+        const Playhead& head = state.heads[index];
+        if (head.action || head.standing) continue;
+        if (member.model->stages->look_ahead(member.cursor(index), seconds) == Outlook::kMustJump)
+            return blend_into_playhead(member, state.action.playing ? state.action.blend_time : state.fades[0].seconds);
+    }
+}
+
 struct Transition {
     float seconds;
     bool fades;
