@@ -7,7 +7,7 @@ import numpy as np
 
 import amble
 from amble.matching.ground import Ground
-from amble.matching.partners import partner_take
+from amble.matching.partner_takes import partner_take
 from amble.motion.arrays import Floats
 from amble.quality.measures import largest_accelerations
 from benchmarks.scenes import DT, drive

@@ -112,6 +112,9 @@ enum {
 AMBLE_API const char* amble_model_name(const amble_model* model, int32_t list, int32_t index);
 AMBLE_API int32_t amble_model_find(const amble_model* model, int32_t list, const char* name);
 
+/* How many numbers a channel has, which is the size of one member's goal for it; 0 past the end of the list. */
+AMBLE_API int32_t amble_model_channel_width(const amble_model* model, int32_t channel);
+
 /* Each joint's parent (-1 for the top joint) and its local bind rotation and translation. Any array may be NULL. */
 AMBLE_API amble_status amble_model_skeleton(const amble_model* model, int32_t convention, int32_t* parents,
                                             float* rotations, float* translations, amble_error* error);

@@ -26,6 +26,8 @@ TEST(a_model_names_what_it_holds) {
     CHECK(amble_model_name(model.get(), AMBLE_CLIPS, 5) == nullptr);
     CHECK(amble_model_find(model.get(), AMBLE_JOINTS, "Hips") == 0);
     CHECK(amble_model_find(model.get(), AMBLE_TAGS, "wings") == -1);
+    CHECK(amble_model_channel_width(model.get(), amble_model_find(model.get(), AMBLE_CHANNELS, "hip_velocity")) == 3);
+    CHECK(amble_model_channel_width(model.get(), info.channels) == 0);
 }
 
 TEST(an_older_header_with_shorter_structs_still_works) {

@@ -132,7 +132,8 @@ static class Scenes
         Scene("tag", hero => hero.SetTags("crouh"));
         Scene("nan", hero => Play(hero, 1, new Vec2(0, float.NaN)));
         Scene("mask", hero => hero.Play("reach", new ActionOptions { Mask = new float[2] }));
-        Scene("channel", hero => { hero.Crowd.SetChannel(model.Channels[0], new float[2]); Play(hero, 1); });
+        Scene("channel", hero => { hero.Crowd.SetChannel("hip_velocity", new float[3]); Play(hero, 1); });
+        Scene("width", hero => hero.Crowd.SetChannel("hip_velocity", new float[2]));
         Scene("ground", hero =>
         {
             hero.Crowd.SetGround(point => { throw new IOException("No floor here."); });

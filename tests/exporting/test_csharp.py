@@ -82,6 +82,7 @@ def test_members_of_a_crowd_have_goals_of_different_kinds(exact, printed, member
         ("nan", "AmbleException", '"velocity" holds a NaN'),
         ("mask", "ArgumentException", "one for each joint"),
         ("channel", "AmbleException", "takes no goal"),
+        ("width", "ArgumentException", "takes 3 numbers"),
         ("ground", "IOException", "No floor here."),
         ("disposed", "ObjectDisposedException", ""),
         ("disposed path", "ObjectDisposedException", "GroundPath"),

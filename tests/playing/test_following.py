@@ -28,6 +28,19 @@ def test_it_follows_a_take_that_it_has_not_seen(dancer):
     assert nearest > 0.2
 
 
+def test_it_plays_paired_clips_only_while_it_follows(dancer):
+    def plays(hero, **goals):
+        return {dancer.clips[hero.step(DT, **goals).clip].startswith("couple") for _ in range(60)}
+
+    hero = amble.Character(dancer)
+    assert plays(hero, partner=(0, 1, APART)) == {True}
+    assert plays(hero, partner=(0, 1, APART), velocity=(1, 0)) == {False}
+    assert plays(hero, partner=(0, 1, APART), tags="-paired") == {False}
+    assert plays(hero, partner=(0, 1, APART)) == {True}
+    hero.reset()
+    assert plays(hero) == {False}
+
+
 @pytest.mark.parametrize("convention", ["gltf", "unity", "mujoco"])
 def test_it_keeps_its_place_before_a_steered_character(dancer, convention):
     z_up = convention == "mujoco"

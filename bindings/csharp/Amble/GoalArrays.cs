@@ -83,10 +83,9 @@ namespace Amble.Interop
             int channel = Model.Find("channel", model.Channels, name);
             if (values != null)
             {
-                // amble.h does not tell a channel's width, so there is room for the widest possible.
-                int room = path.Length * model.Info.features;
-                if (values.Length > room || values.Length % path.Length != 0)
-                    throw new ArgumentException("A channel's goal has one row for each member.", nameof(values));
+                int width = Native.amble_model_channel_width(model.Handle, channel), room = path.Length * width;
+                if (values.Length != room)
+                    throw new ArgumentException($"\"{name}\" takes {width} numbers for each member.", nameof(values));
                 if (channelValues[channel] == null)
                     channelAddresses[channel] = Pins.Allocate(out channelValues[channel], room);
                 values.CopyTo(channelValues[channel], 0);

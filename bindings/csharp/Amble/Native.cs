@@ -127,6 +127,9 @@ namespace Amble.Interop
         public static extern IntPtr amble_model_name(Handle model, int list, int index);
 
         [DllImport(Library, CallingConvention = C)]
+        public static extern int amble_model_channel_width(Handle model, int channel);
+
+        [DllImport(Library, CallingConvention = C)]
         public static extern int amble_model_skeleton(
             Handle model, int convention, IntPtr parents, IntPtr rotations, IntPtr translations, ref amble_error error);
 

@@ -47,6 +47,11 @@ int32_t amble_model_find(const amble_model* model, int32_t list, const char* nam
     return name ? amble::names_of(model, list).find(name) : -1;
 }
 
+int32_t amble_model_channel_width(const amble_model* model, int32_t channel) {
+    const bool exists = model && channel >= 0 && channel < model->features.channels.count();
+    return exists ? model->features.channels[channel].width : 0;
+}
+
 amble_status amble_model_skeleton(const amble_model* model, int32_t convention, int32_t* parents, float* rotations,
                                   float* translations, amble_error* error) {
     if (!model) return amble::null_argument(error, "model");

@@ -105,6 +105,7 @@ void reset_member(const Crowd& crowd, int index, const amble_start& start) {
     matching.moving_kinds = before.matching.moving_kinds;
     matching.standing_kinds = before.matching.standing_kinds;
     matching.speeds = before.matching.speeds;
+    matching.tags_implied = before.matching.tags_implied;
     matching.must_jump = matching.query_carried = true;
     matching.gear = matching.pace = matching.pace_wanted = matching.strides[0] = matching.stride = 1;
     matching.outcome.winner = matching.outcome.continuing = -1;

@@ -8,6 +8,8 @@ namespace amble {
 
 // Sets a member's tags, or refuses them and leaves it as it was.
 amble_status set_tags(const Member& member, const char* text, amble_error* error);
+// A member that follows a partner, and has no tags, keeps to the paired clips for as long as it does.
+void imply_tags(const Member& member, bool follows);
 
 struct PlannedSearch {
     Trajectory wanted;

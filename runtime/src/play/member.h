@@ -54,6 +54,8 @@ struct Matching {
     // What its tags leave: PoseKinds, and the bits of Tags::group_speeds.
     uint8_t moving_kinds, standing_kinds;
     uint64_t speeds;
+    // Its tags are not the game's, but those that following a partner implies.
+    bool tags_implied;
     // The speed of the gait that is searched for: its logarithm, and its ratio to the speed that is wanted.
     float gait, gear;
     // How long the matches have been in another gait, and the scaled turn of the query's velocities that gets out.

@@ -99,6 +99,7 @@ private:
             one.member = crowd_.member(first_ + slot);
             one.goal = read_goal(goals_, crowd_.convention(), one.member, row);
             one.result = {one.member.state->root, {}, 0, events_of(slot)};
+            if (seconds > 0 || !one.member.state->started) imply_tags(one.member, one.goal.follows);
             if (seconds == 0) continue;
             ride_platform(one.member, goals_, crowd_.convention(), row);
             const Place carried = one.member.state->root.place;

@@ -37,12 +37,23 @@ amble_status set_tags(const Member& member, const char* text, amble_error* error
     matching.search_due |= !std::equal(wishes, wishes + tags, member.wishes);
     std::copy_n(wishes, tags, member.wishes);
     std::copy_n(allowed, model.tags.groups, member.allowed);
+    matching.tags_implied = false;
     matching.speeds = 0;
     for (int group = 0; group < model.tags.groups; ++group)
         matching.speeds |= allowed[group] ? model.tags.group_speeds[group] : 0;
     matching.moving_kinds = kinds & kMovingPoses ? kMovingPoses : kStillPoses;
     matching.standing_kinds = kinds & kStillPoses ? kStillPoses : kinds & kPausePoses ? kPausePoses : kMovingPoses;
     return AMBLE_OK;
+}
+
+void imply_tags(const Member& member, bool follows) {
+    constexpr const char* paired = "paired";
+    Matching& matching = member.state->matching;
+    if (follows == matching.tags_implied) return;
+    const Names& tags = member.model->tags.names;
+    const auto wished = [](uint8_t wish) { return wish != kEitherWay; };
+    if (follows && (tags.find(paired) < 0 || std::any_of(member.wishes, member.wishes + tags.count(), wished))) return;
+    matching.tags_implied = set_tags(member, follows ? paired : nullptr, nullptr) == AMBLE_OK && follows;
 }
 
 }  // namespace amble

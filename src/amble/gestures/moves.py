@@ -76,7 +76,7 @@ def with_moves(model: Model, gestures: GestureSet, folder: Path) -> Model:
     wanted = [
         move for name, move in files.items() if name not in known or split_take(recipe_path(folder, move))[0].exists()
     ]
-    if model._learned:
+    if model.database.learned:
         wanted = [move for move in wanted if clip_name(move) not in known]
     if wanted:
         model = Model.from_database(_with_clips(model.database, [load_move(move, folder) for move in wanted]))
@@ -100,7 +100,7 @@ def move_duration(database: Database, name: str) -> float:
 def _with_clips(database: Database, clips: list[Clip]) -> Database:
     """They replace any clips and actions of their names, and are never matched."""
     names = [clip.name for clip in clips]
-    if "decompressor" in database.requires:
+    if database.learned:
         raise AmbleError(
             f"A learned model takes no new clips, and this one lacks {', '.join(names)}. "
             "Bake them as actions of the model that it is learned from."

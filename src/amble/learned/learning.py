@@ -65,7 +65,7 @@ def _check_model(model: Model, stage: Stage) -> None:
     if not isinstance(model, Model):
         raise AmbleError("learn needs a Model. Use amble.bake or amble.Model.load.")
     database = model.database
-    if "decompressor" in database.requires:
+    if database.learned:
         raise AmbleError(
             "This model is learned already. Learn from the baked one, and give this one as the start to train on."
         )

@@ -12,7 +12,6 @@ from numpy.typing import ArrayLike
 from amble.errors import AmbleError
 from amble.matching.actions import action_request, aim_at
 from amble.matching.arguments import number, numbers
-from amble.matching.baking.names import PAIRED_TAG
 from amble.matching.goals import GoalArrays, Paths
 from amble.matching.ground import Ground, GroundLink
 from amble.matching.members import CrowdTags, Members, chosen, each, places, tag_texts, whole_numbers
@@ -108,8 +107,6 @@ class Crowd:
         with self._lock:
             asked = self._goals.fill(path, goals, others)
             pose = self._layout.new_pose() if out is None else self._layout.adopt(out)
-            if asked.partner and tags is None and not (asked.velocity or asked.path or asked.trajectory_positions):
-                tags = PAIRED_TAG if PAIRED_TAG in self.model.tags else None
             if (texts := tag_texts(tags, self._count)) != self._tags:
                 self._set_tags(texts)
             if self._pool:

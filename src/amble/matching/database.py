@@ -135,6 +135,11 @@ class Database:
     def to_container(self) -> Container:
         return Container(KIND, VERSION, self.tensors, self.metadata, self.requires)
 
+    @property
+    def learned(self) -> bool:
+        """At any stage: its poses come from a network."""
+        return "decompressor" in self.requires
+
     def __len__(self) -> int:
         """Stored frames. A mirrored model has twice as many poses."""
         return len(self.flags)

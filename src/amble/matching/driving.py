@@ -16,7 +16,8 @@ from amble.matching.arguments import Tags, number, tag_text
 from amble.matching.character import Character
 from amble.matching.ground import Ground
 from amble.matching.model import Model
-from amble.matching.partners import partner_take, place_beside
+from amble.matching.partner_takes import partner_take
+from amble.matching.partners import place_beside
 from amble.matching.path import Path
 from amble.matching.pose import Pose
 from amble.matching.recording import Recording

@@ -99,7 +99,7 @@ class GoalArrays:
         pointers = (ctypes.c_void_p * len(channels))()
         self._channel_goals = [pointers]
         for name, value in given.items():
-            index = choice("channel", name, [channel.name for channel in channels])
+            index = choice("channel", name, list(self._model._channel_numbers))
             width, values = channels[index].width, numbers(name, value)
             if values.size not in (width, self._count * width):
                 raise AmbleError(

@@ -176,8 +176,13 @@ class Model:
         return (poses[()], costs[()], counts) if work else (poses[()], costs[()])
 
     @property
-    def _learned(self) -> bool:
-        return "decompressor" in self.database.requires
+    def _has_database(self) -> bool:
+        """Only the last stage of learning leaves none."""
+        return bool(self._info.poses)
+
+    @cached_property
+    def _channel_numbers(self) -> dict[str, int]:
+        return {channel.name: number for number, channel in enumerate(self.database.channels)}
 
     @cached_property
     def _joints(self) -> dict[str, int]:
@@ -189,7 +194,7 @@ class Model:
         return np.repeat(tensors["channels.weights"], tensors["channels.table"][:, 1])
 
     def _sides(self) -> tuple[bool, ...]:
-        if not self._info.poses:
+        if not self._has_database:
             raise AmbleError("This learned model has no database of poses. Use the model that it was learned from.")
         return (False, True) if self.database.mirrored else (False,)
 

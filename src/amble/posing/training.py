@@ -63,7 +63,8 @@ def _read(
     if isinstance(only, str | os.PathLike) and Path(only).suffix.lower() == ".amble":
         data = files.read_bytes(only)
         stored = read_container(data, only, kind=model_file.KIND, version=model_file.VERSION, supports=None)
-        if "decompressor" in stored.requires:
+        database = Database.from_container(stored, only)
+        if database.learned:
             raise FileError(only, "a learned model has no poses to learn from. Give the baked one.")
-        return Database.from_container(stored, only)
+        return database
     return bake_database(sources, recipe=recipe, onto=onto, progress=progress)

@@ -176,8 +176,8 @@ def _exact_model(model: Model, exact: Model | None) -> Model | None:
     if not isinstance(model, Model) or not isinstance(exact, Model | None):
         raise AmbleError("score needs a Model. Use amble.bake or amble.Model.load.")
     if exact is None:
-        return None if model._learned else model
-    if exact._learned or not model._learned:
+        return None if model.database.learned else model
+    if exact.database.learned or not model.database.learned:
         raise AmbleError(
             "The exact model is given only beside a learned one, and is the baked model that it came from."
         )

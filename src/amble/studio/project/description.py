@@ -10,10 +10,6 @@ from amble.motion.rig import ROLES
 from amble.studio.bodies import body
 
 
-def is_learned(model: Model) -> bool:
-    return not model._info.poses
-
-
 def model_body(model: Model, mesh: Path | None) -> dict[str, Any]:
     """Its proportions come from a standing character, since a rest pose may have any shape."""
     recording = Recording(model)
@@ -30,7 +26,7 @@ def describe(model: Model) -> dict[str, Any]:
             for clip in database.clips
         ],
         "poses": len(database) * (1 + database.mirrored),
-        "learned": is_learned(model),
+        "learned": not model._has_database,
         "tags": database.tags,
         "actions": model.actions,
         "channels": [{"name": channel.name, "weight": channel.weight} for channel in database.channels],

@@ -12,7 +12,7 @@ from amble.matching.recipe_reading import check_recipe, recipe_path
 from amble.studio.history import History
 from amble.studio.problems import explain
 from amble.studio.project.baked import Baked, Settings
-from amble.studio.project.description import describe, is_learned, model_body
+from amble.studio.project.description import describe, model_body
 from amble.studio.project.sources import as_source, bake, find_mesh, source_paths
 from amble.studio.workspace import Workspace
 
@@ -27,7 +27,7 @@ class Project:
         self._folder = self._file.path.parent.resolve()
         settings = self._opening_settings(self._file)
         self.given_models = {path: Model.load(path) for path in given.of_kind(KIND)}
-        exact_first = sorted(self.given_models, key=lambda path: is_learned(self.given_models[path]))
+        exact_first = sorted(self.given_models, key=lambda path: self.given_models[path].database.learned)
         self.model_file = exact_first[0] if exact_first and not settings.get("sources") else None
         """Set where there are no clips to bake from, so that only weights can change."""
         self.history = History(settings)

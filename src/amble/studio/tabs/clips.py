@@ -14,7 +14,6 @@ from amble.motion.spans import spans
 from amble.quality.scoring.gaps import find_gaps
 from amble.quality.scoring.repertoire import Repertoire
 from amble.studio.bodies import motion
-from amble.studio.project.description import is_learned
 from amble.studio.project.tab import ProjectTab
 from amble.studio.tab import call, slow_call
 from amble.studio.workspace import Workspace
@@ -46,7 +45,7 @@ class ClipsTab(ProjectTab):
     def gaps(self) -> list[dict[str, str]]:
         """The motion that untagged steering lacks, as `amble score` names it."""
         model = self.project.baked.model
-        if is_learned(model):
+        if not model._has_database:
             raise AmbleError("A learned model has no clips to look through. Open the model that it was learned from.")
         return [{"finding": gap.finding, "cure": gap.cure} for gap in find_gaps(Repertoire(model, ""))]
 

@@ -60,7 +60,7 @@ def _placed(space: Space, values: Floats, pose: Pose) -> Floats:
 
 def _range(model: Model, channel: Channel) -> tuple[Floats, Floats]:
     """Normalised."""
-    if model._learned:
+    if model.database.learned:
         return np.full(channel.width, -_LEARNED_REACH), np.full(channel.width, _LEARNED_REACH)
     sides = [model.database.features(mirrored=side)[:, channel.columns] for side in {False, model.database.mirrored}]
     return np.min([side.min(axis=0) for side in sides], axis=0), np.max([side.max(axis=0) for side in sides], axis=0)

@@ -9,7 +9,7 @@ from pydantic import Field
 from amble.errors import AmbleError, unknown_name
 from amble.matching.model import Model
 from amble.matching.path import Path
-from amble.studio.project.description import is_learned, model_body
+from amble.studio.project.description import model_body
 from amble.studio.project.sources import find_mesh
 from amble.studio.project.tab import ProjectTab
 from amble.studio.tab import call, slow_call
@@ -149,7 +149,7 @@ class DriveTab(ProjectTab):
     def set_weights(self, weights: dict[str, float]) -> None:
         """Adds to those in the recipe. None at all puts back the defaults."""
         model = self.project.baked.model
-        if is_learned(model):
+        if not model._has_database:
             raise AmbleError("A learned model's weights are fixed. Change them in its recipe, and learn it again.")
         if unknown := [name for name in weights if name not in model.weights]:
             raise unknown_name("channel", unknown[0], model.weights)
@@ -270,4 +270,4 @@ class DriveTab(ProjectTab):
 
 
 def _label(model: Model, name: str) -> str:
-    return f"{name} · {'learned' if is_learned(model) else 'exact'} · {len(bytes(model)) / 1e6:.1f} MB"
+    return f"{name} · {'learned' if model.database.learned else 'exact'} · {len(bytes(model)) / 1e6:.1f} MB"

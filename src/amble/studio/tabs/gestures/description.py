@@ -20,7 +20,7 @@ _MOST_CURVE_POINTS = 2000
 
 def playable(model: Model) -> list[str]:
     """Actions first. A learned model keeps no other clips."""
-    clips = () if model._learned else model.clips
+    clips = () if model.database.learned else model.clips
     return [name for name in dict.fromkeys([*model.actions, *clips]) if not name.endswith(" (replaced)")]
 
 
