@@ -44,9 +44,9 @@ class Combinations:
         self.table = np.array([self._pools_of(text) for text in self.names], dtype=np.int32)
         """(combination, moving or standing, plain or mirrored) to a pool, or -1."""
         sizes = np.sqrt([self.poses_of(text).sum() for text in self.names])
-        sizes[0] *= np.clip(36 / len(sizes), 1, 3)
+        sizes[0] *= 3
         self.shares = sizes / sizes.sum()
-        """How much of the training each gets: more for more poses, and among a few for the first, played most."""
+        """How much of the training each gets: more for more poses, and for the first, which is played most."""
 
     def poses_of(self, text: str) -> Mask:
         """(plain or mirrored, frames) which steering with these tags may jump to."""

@@ -25,7 +25,7 @@ _SHARES = {
     Stage.STEPPER: (0.45, 0.55, 0.0),
     Stage.PROJECTOR: (0.17, 0.37, 0.46),
 }
-# Beyond these, the decompressor's steps cost more, and the stepper and projector have more to learn.
+# Beyond these, the decompressor's steps cost more, and the projector has more to learn.
 _USUAL_JOINTS, _USUAL_COMBINATIONS = 25, 12
 # Recording takes about a twentieth of the budget.
 _QUERIES_PER_MINUTE, _QUERIES_PER_STEP, _MOST_QUERIES = 25_000, 10, 600_000
@@ -91,6 +91,6 @@ def _queries_to_record(budget: Budget, frames: int) -> int:
 
 
 def _shares(stage: Stage, joints: int, combinations: int) -> list[float]:
-    loads = (joints / _USUAL_JOINTS, *[combinations / _USUAL_COMBINATIONS] * 2)
+    loads = (joints / _USUAL_JOINTS, 1, combinations / _USUAL_COMBINATIONS)
     shares = [share * min(max(load, 1), 2) for share, load in zip(_SHARES[stage], loads, strict=True)]
     return [share / sum(shares) for share in shares]

@@ -21,8 +21,8 @@ from amble.training.weights import Weights
 # worth more than landing between them.
 _NEAR_ENOUGH, _POSE_WEIGHT = 0.01, 0.5
 # An average of several actors is a pose that nobody struck, so answers are also pulled to the nearest real pose. Pulled
-# from the start, or much harder, they all fall onto one. A style needs more, since its average is plain motion.
-_PULL_FROM, _PULL, _STYLE_PULL = 0.25, 9.0, 25.0
+# from the start, or much harder, they all fall onto one.
+_PULL_FROM, _PULL = 0.25, 9.0
 
 
 @dataclass(frozen=True)
@@ -68,9 +68,8 @@ def train_projector(
         )
         if step.done > _PULL_FROM:
             some, their_pools = answers[step.number % 2 :: 2, :-1], pools[step.number % 2 :: 2]
-            pulls = torch.where(supply.is_style[their_pools], _STYLE_PULL, _PULL).to(some)[:, None]
-            error = error + mean_distance(
-                pulls * metric.at_joints(some - teacher.lookalikes(some, their_pools)), axis=1
+            error = error + _PULL * mean_distance(
+                metric.at_joints(some - teacher.lookalikes(some, their_pools)), axis=1
             )
         return with_running_cost(error, network, inputs)
 

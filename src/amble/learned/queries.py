@@ -24,8 +24,6 @@ class Queries:
 
     def __init__(self, database: Database, frames: Frames, combinations: Combinations, recording: Recording) -> None:
         self.pools = combinations.pools
-        self.is_style = torch.tensor(~np.isin(np.arange(len(self.pools)), combinations.table[0]))
-        """For each pool, whether only tags lead to it."""
         self._features = frames.features.cpu()
         self._recorded = torch.tensor(recording.queries)
         self._recorded_combinations = torch.tensor(recording.combinations)
