@@ -52,12 +52,15 @@ def explanation(model: Model, state: State) -> dict[str, Any] | None:
         costs[_neighbours(database, candidate["pose"])] = np.inf
     # The search is exact, so a pose that beats the winner is one that it passed over for having just been played.
     passed_over = 0.999 * status.winner_cost if status.winner != status.continuing and not found["reweighed"] else 0
+    others = []
     for _ in range(_RUNNERS_UP):
         if np.isfinite(costs[pose := int(costs.argmin())]):
-            candidates.append(
+            others.append(
                 _candidate(database, state, pose, "just played" if costs[pose] < passed_over else "runner-up")
             )
             costs[_neighbours(database, pose)] = np.inf
+    # The costs that are shown are summed by channel, so a near tie can round the other way.
+    candidates += sorted(others, key=lambda other: other["cost"])
     stages = [("May be jumped to", model.searchable), ("With these tags", tagged & model.searchable), (kind, allowed)]
     return found | {
         "candidates": [candidate | _placed(database, state, candidate["pose"]) for candidate in candidates],
