@@ -39,4 +39,5 @@ def quickly_trained(pairs, steps):
 
 @cache
 def walking_partner():
-    return quickly_trained([couple("walk_arcs"), couple("walk_start_stop", slice(600))], 120)
+    # As many steps as these takes get in the product. With far fewer, its error hangs on the processor's rounding.
+    return quickly_trained([couple("walk_arcs"), couple("walk_start_stop", slice(600))], 350)

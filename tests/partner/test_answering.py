@@ -23,7 +23,7 @@ def test_it_keeps_its_place_with_whole_bones_and_planted_feet(partner, unseen):
     made, rig = partner.run(leader), partner.body.database.rig
     assert (len(made), made.fps) == (len(leader), leader.fps)
     # It should be 86 cm from the leader.
-    assert error(made, true) < 0.2
+    assert error(made, true) < 0.15
     bones = np.linalg.norm(made.world_positions[:, 1:] - made.world_positions[:, made.skeleton.parents[1:]], axis=-1)
     assert np.abs(bones - np.linalg.norm(made.skeleton.offsets[1:], axis=-1)).max() < 1e-5
     measures = measure_positions(made.world_positions, 60, rig.hips, [leg.toe for leg in rig.legs])
@@ -47,14 +47,14 @@ def test_the_leader_may_be_anywhere_on_any_floor_at_any_rate(partner, unseen):
     leader, true = (moved(clip[::2], x=4000, z=-300, heading=2.0, y=3.0) for clip in unseen)
     made = partner.run(leader)
     assert made.fps == 30
-    assert error(made, true) < 0.2
+    assert error(made, true) < 0.15
     assert np.abs(made.world_positions - true.world_positions)[:, 0, 1].mean() < 0.04
 
 
 def test_a_leader_of_another_skeleton_is_watched_by_its_roles(partner, unseen):
     leader = humanoid("unreal", source=unseen[0]).clip
     assert leader.skeleton.names != unseen[0].skeleton.names
-    assert error(partner.run(leader), unseen[1]) < 0.25
+    assert error(partner.run(leader), unseen[1]) < 0.15
 
 
 def test_the_hips_stay_apart_when_the_leader_lunges_at_them(partner, unseen):
