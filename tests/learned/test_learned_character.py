@@ -49,9 +49,9 @@ def test_it_starts_and_then_stands_still(learned):
 
 
 def test_it_takes_real_steps_from_the_first_although_either_foot_could_lead(exact, learned):
-    toe = exact.database.rig.legs[0].toe
+    toes = [leg.toe for leg in exact.database.rig.legs]
     theirs, ours = (
-        np.ptp([(pose.world_positions[toe] - pose.root_position)[2] for pose in play(amble.Character(model), 1.8)])
+        max(np.ptp(pose.world_positions[toes, 2]) for pose in play(amble.Character(model), 1.8))
         for model in (exact, learned)
     )
     assert ours > 0.75 * theirs
