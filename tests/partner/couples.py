@@ -25,19 +25,19 @@ def moved(clip, x=0.0, z=0.0, heading=0.0, y=0.0):
     return clip.replace(rotations=rotations, translations=translations)
 
 
-def quickly_trained(pairs, steps):
-    from amble.partner.learning import learn
+def quickly_trained(pairs, steps=None):
+    from amble.partner.learning import learn, steps_for
     from amble.partner.study import Study
     from amble.partner.takes import read_takes
     from amble.training.budget import Budget
     from amble.training.loop import Training
 
     study = Study(read_takes(pairs, None))
-    with Training(Budget(steps=steps)) as training:
+    with Training(Budget(steps=steps or steps_for(study.seconds))) as training:
         return amble.Partner(study.to_bytes(learn(study, "pairs alone", training, "Learning"), {}))
 
 
 @cache
 def walking_partner():
     # As many steps as these takes get in the product. With far fewer, its error hangs on the processor's rounding.
-    return quickly_trained([couple("walk_arcs"), couple("walk_start_stop", slice(600))], 350)
+    return quickly_trained([couple("walk_arcs"), couple("walk_start_stop", slice(600))])
