@@ -2,8 +2,8 @@
 
 amble bake examples/closing_scene.toml -o walker.amble
 amble bake examples/dancers.toml --onto ../shared/data/mannequin -o dancer.amble
-amble learn walker.amble -o walker-small.amble --minutes 5
-amble learn dancer.amble -o dancer-small.amble --minutes 5
+amble learn walker.amble -o walker-small.amble
+amble learn dancer.amble -o dancer-small.amble
 python examples/closing_scene.py walker-small.amble dancer-small.amble scene.gif
 """
 

@@ -4,7 +4,8 @@
 
 namespace {
 
-const char* const kStages[] = {"decompressor.amble", "extra-features.amble", "stepper.amble", "projector.amble"};
+const char* const kStages[] = {"decompressor.amble", "extra-features.amble", "stepper.amble", "projector.amble",
+                               "codebook.amble"};
 constexpr int kMembers = 19;
 
 amble_status load(const std::vector<char>& file, const amble_allocator* allocator, int path, amble_model** model) {

@@ -164,7 +164,10 @@ def test_every_call_has_the_headers_signature():
         puppet._calls.__wrapped__()
         posing.NativePoser((STORED / "poser.amble").read_bytes())
         library.vector_paths()
-        playing.gait_bits(loaded_model(amble.Model.load(STORED / "exact.amble")).handle)
+        exact = amble.Model.load(STORED / "exact.amble")
+        playing.gait_bits(loaded_model(exact).handle)
+        playing.frame_gaits(loaded_model(exact).handle, len(database_of(exact)))
+        playing.match_costs(loaded_model(exact).handle, exact.features[:0], [])
         RuntimeNetwork(networks_in(database_of(amble.Model.load(STORED / "learned.amble")))["stepper"])
 
     sources = "".join(file.read_text(encoding="utf-8") for file in Path(amble.__file__).parent.rglob("*.py"))

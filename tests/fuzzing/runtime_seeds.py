@@ -68,10 +68,10 @@ def write(folder):
     )
     keep("model", "plain", plain, 4)
     keep("model", "world", world := thinned(world), 24)
-    with patch.object(Sizes, "for_frames", lambda *_: Sizes(4, (8,), (8,), 8, 1, batch=32)):
+    with patch("amble.learned.pipeline.choose_sizes", lambda *_: Sizes(4, (8,), (8,), 8, 1, 32, 4000, (8,))):
         for stage in Stage:
-            learned = amble.learn(world, steps=8, stage=stage.label, floats=stage == Stage.STEPPER)
-            keep("learned", stage.label, learned, 4)
+            learned = amble.learn(world, steps=8, stage=stage.value, floats=stage == Stage.STEPPER)
+            keep("learned", stage.value, learned, 4)
 
     keep("poser", "actor", (STORED / "poser.amble").read_bytes(), 16)
     partner = amble.Partner.load(STORED / "partner.amble")

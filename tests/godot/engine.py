@@ -13,6 +13,8 @@ import numpy as np
 ROOT = Path(__file__).parents[2]
 SCRIPTS = Path(__file__).with_name("scripts")
 FPS = 60
+# With frames run as fast as they go, a busy machine starves the threads that free the physics' jobs. Godot then waits.
+_BUSY_MACHINE = "Jolt Physics job system exceeded the maximum number of jobs."
 
 
 def find_godot():
@@ -28,7 +30,8 @@ class Run:
     @property
     def messages(self):
         """The first line of each error and warning."""
-        return re.findall(r"^\s*(?:SCRIPT |SHADER |USER )?(?:ERROR|WARNING): (.*)", self.output, re.MULTILINE)
+        lines = re.findall(r"^\s*(?:SCRIPT |SHADER |USER )?(?:ERROR|WARNING): (.*)", self.output, re.MULTILINE)
+        return [line for line in lines if not line.startswith(_BUSY_MACHINE)]
 
 
 def run_godot(project, *arguments):

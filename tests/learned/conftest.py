@@ -10,5 +10,16 @@ def exact():
 
 
 @pytest.fixture(scope="session")
-def learned(exact):
-    return amble.learn(exact, steps=750)
+def coded(exact):
+    return amble.learn(exact, steps=300)
+
+
+@pytest.fixture(scope="session")
+def projected(exact):
+    return amble.learn(exact, steps=750, stage="projector")
+
+
+@pytest.fixture(params=["coded", "projected"])
+def learned(request):
+    """Each stage that leaves no database."""
+    return request.getfixturevalue(request.param)

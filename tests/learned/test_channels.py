@@ -26,9 +26,9 @@ def world():
     return amble.bake(clips + terrain_clips() + prop_clips(), recipe=recipe)
 
 
-@pytest.fixture(scope="module")
-def small_world(world):
-    return amble.learn(world, steps=750)
+@pytest.fixture(scope="module", params=[("codebook", 200), ("projector", 750)], ids=lambda case: case[0])
+def small_world(world, request):
+    return amble.learn(world, stage=request.param[0], steps=request.param[1])
 
 
 def test_it_keeps_its_feet_on_steps_and_climbs_them_as_the_clips_do(world, small_world):
@@ -67,9 +67,10 @@ def test_goals_in_the_world_are_recorded_as_values_that_the_clips_have():
     assert np.percentile(metres.reshape(len(asked), 2, 3)[..., ::2], 99) < 0.6
 
 
-def test_it_follows_a_leader_that_it_has_not_seen():
+@pytest.mark.parametrize(("stage", "steps"), [("codebook", 100), ("projector", 500)])
+def test_it_follows_a_leader_that_it_has_not_seen(stage, steps):
     pairs = [[take.clip for take in couple_takes(seed, 24)] for seed in range(3)]
     exact = amble.bake(pairs=[tuple(pair) for pair in pairs[:2]])
-    error, nearest, _ = following(amble.learn(exact, steps=500), *pairs[2])
+    error, nearest, _ = following(amble.learn(exact, steps=steps, stage=stage), *pairs[2])
     assert error < 1.5 * following(exact, *pairs[2])[0] + 0.02
     assert nearest > 0.2

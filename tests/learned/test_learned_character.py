@@ -1,4 +1,4 @@
-"""One model is trained for seconds, and then played."""
+"""A model of each stage that leaves no database is trained for seconds, and then played."""
 
 from dataclasses import replace
 
@@ -107,8 +107,8 @@ def test_a_tag_switches_at_run_time(exact, learned):
     assert heights[1] == pytest.approx(heights[0], abs=0.04)
 
 
-def test_a_combination_that_was_not_learned_is_refused_with_those_that_were(learned):
-    hero = amble.Character(learned)
+def test_a_combination_that_was_not_learned_is_refused_with_those_that_were(projected):
+    hero = amble.Character(projected)
     with pytest.raises(AmbleError, match=r'did not learn the tags "-run".*no tags; arcs; crouch; run\.'):
         hero.step(1 / 60, tags="-run")
     hero.step(1 / 60, tags="-crouch")
@@ -185,11 +185,19 @@ def test_what_needs_a_database_says_so(learned):
 
 def test_a_file_that_lacks_or_shortens_a_learned_tensor_is_refused(exact, learned):
     database = database_of(learned)
-    for name in database.tensors.keys() - database_of(exact).tensors.keys():
+    for name in database.tensors.keys() - database_of(exact).tensors.keys() - {"codebook.events"}:
         without = {other: tensor for other, tensor in database.tensors.items() if other != name}
         for tensors in (without, without | {name: database.tensors[name][1:]}):
             with pytest.raises(AmbleError, match="damaged"):
                 model_from(replace(database, tensors=tensors))
+
+
+def test_a_decompressor_that_overflows_gives_no_nan(learned):
+    database = database_of(learned)
+    names = [name for name in database.tensors if name.startswith("decompressor") and name.endswith("steps")]
+    huge = {name: np.full_like(database.tensors[name], 9e11) for name in names}
+    poses = play(amble.Character(model_from(replace(database, tensors=database.tensors | huge))), 1)
+    assert np.isfinite(poses[-1].root_position).all()
 
 
 def test_it_reaches_speeds_far_from_its_clips(learned):
@@ -197,8 +205,9 @@ def test_it_reaches_speeds_far_from_its_clips(learned):
     assert_goes_as_asked(travel(amble.Crowd(learned, 5), velocities, seconds=6), velocities, within=0.15)
 
 
-def test_an_idle_that_it_learned_as_a_moving_pose_does_not_hold_it():
-    learned = amble.learn(with_idle_taken_for_moving(loops("stand", "walk")), steps=150)
+@pytest.mark.parametrize(("stage", "steps"), [("codebook", 30), ("projector", 150)])
+def test_an_idle_that_it_learned_as_a_moving_pose_does_not_hold_it(stage, steps):
+    learned = amble.learn(with_idle_taken_for_moving(loops("stand", "walk")), steps=steps, stage=stage)
     crowd, velocities = amble.Crowd(learned, 3), np.outer([0.4, 1.2, 3], (0, 1))
     travel(crowd, 0 * velocities, seconds=2.1)
     assert_goes_as_asked(travel(crowd, velocities, seconds=6), velocities, within=0.15)

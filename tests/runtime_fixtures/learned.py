@@ -9,6 +9,6 @@ def write(folder):
     rules = [rule for rule in RECIPE["clips"] if rule["match"] in ("crouch", "jump")]
     exact = baked_actor(["stand", "walk", "crouch", "jump"], RECIPE | {"clips": rules})
     for stage in Stage:
-        amble.learn(exact, steps=6, stage=stage.label, floats=stage == Stage.STEPPER).save(
-            folder / f"{stage.label}.amble"
+        amble.learn(exact, steps=6, stage=stage.value, floats=stage == Stage.STEPPER).save(
+            folder / f"{stage.value}.amble"
         )

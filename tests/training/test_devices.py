@@ -37,15 +37,16 @@ def test_the_pretend_device_refuses_what_a_real_one_would(fault, message):
         fault(torch.ones(2, 2, device=NAME))
 
 
-def test_learning_resuming_and_starting_from_an_earlier_model(tmp_path):
+@pytest.mark.parametrize(("stage", "stopped_in"), [("codebook", "codebook"), ("projector", "stepper")])
+def test_learning_resuming_and_starting_from_an_earlier_model(tmp_path, stage, stopped_in):
     exact = baked_actor(["walk", "stand"], {"mirror": False})
 
     def interrupt(task, done, _):
-        if "stepper" in task and done > 0.4:
+        if stopped_in in task and done > 0.4:
             signal.raise_signal(signal.SIGINT)
 
     def train(device):
-        options = {"steps": 12, "device": device, "checkpoint": tmp_path / device}
+        options = {"steps": 12, "stage": stage, "device": device, "checkpoint": tmp_path / device}
         with pytest.raises(KeyboardInterrupt):
             amble.learn(exact, progress=interrupt, **options)
         return amble.learn(exact, steps=6, stage="stepper", device=device, start_from=amble.learn(exact, **options))

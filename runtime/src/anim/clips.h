@@ -57,6 +57,8 @@ struct Clips {
     int poses() const { return mirrored ? 2 * frames : frames; }
     int tracks() const { return track_joints.count(); }
     int length_of(int clip) const { return starts[clip + 1] - starts[clip]; }
+    // A codebook's stretches follow the named clips. They have starts, flags and events, and nothing else here.
+    bool is_named(int clip) const { return clip >= 0 && clip < names.count(); }
     bool loops(int clip) const { return (clip_flags[clip] & kLoops) != 0; }
     bool has_poses(int clip) const { return first_rows.empty() || first_rows[clip] >= 0; }
     int row_of(int clip, int frame) const {

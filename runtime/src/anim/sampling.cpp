@@ -111,7 +111,8 @@ void move_to_pose(const Clips& clips, int pose, Playhead& head) {
 }
 
 double seconds_in_clip(const Clips& clips, const Playhead& head) {
-    return head.clip < 0 ? 0 : (head.frame - clips.starts[head.clip]) * clips.frame_seconds[head.clip];
+    if (!clips.is_named(head.clip)) return 0;
+    return (head.frame - clips.starts[head.clip]) * clips.frame_seconds[head.clip];
 }
 
 double within_clip(const Clips& clips, int clip, double frame) {

@@ -231,8 +231,8 @@ amble_status amble_crowd_inspect(const amble_crowd* crowd, int32_t member, amble
     const Selector::Record& record = asked.fixed->selector.record();
     ours.searches = record.searches;
     ours.switches = record.switches;
-    ours.winner = record.outcome.winner;
-    ours.continuing = record.outcome.continuing;
+    ours.winner = crowd->model->has_database ? record.outcome.winner : -1;
+    ours.continuing = crowd->model->has_database ? record.outcome.continuing : -1;
     ours.winner_cost = record.outcome.winner_cost;
     ours.continuing_cost = record.outcome.continuing_cost;
     ours.poses_allowed = record.outcome.poses_allowed;

@@ -27,7 +27,7 @@ void pull_climbing(float& height, float& velocity, float goal, float climb, floa
 // Follows `value` until it is within `band` of `limit`, and then levels off below that.
 float level_off(float value, float limit, float band) {
     const float over = value - (limit - band);
-    return over <= 0 ? value : limit - band + over * band / std::sqrt(square(over) + square(band));
+    return over <= 0 ? value : limit - band + over * band / std::hypot(over, band);
 }
 
 }  // namespace

@@ -11,7 +11,7 @@ namespace {
 // Whether it plays a start, a turn or the like, which ends by itself.
 bool is_passing_through(const Model& model, const Playhead& head) {
     const int pose = pose_at(model.clips, head);
-    if (pose < 0 || !model.has_database) return false;
+    if (pose < 0 || model.gaits.of_frames.empty()) return false;
     const Gait gait = model.gaits.of_pose(pose);
     return !gait.loops && gait.speed_step < 0;
 }
@@ -297,7 +297,7 @@ void Pipeline::judge_match(bool jumped, float seconds_since_search) {
 }
 
 // Members that set off or come to rest together would all enter a loop at one frame, and march in step. A source with
-// a memory of its own cannot be moved on.
+// a stepper cannot be moved on.
 void Pipeline::vary_phase() {
     const bool from_rest = !playback.started() || length(playback.root_velocity()) < kAtRest * size();
     if (playback.head().clip == search_.clip_before || goal_.follows || model->source->memory_floats() > 0) return;
@@ -426,17 +426,15 @@ void Pipeline::animate(const Tick& tick, float capsule_share) {
 // Warps the pose to the way that the root really went.
 void Pipeline::fit_pose(RootMove moved, const Tick& tick) {
     const Vec2 animated = playback.root_velocity();
-    const Vec2 velocity = turn_back(moved.move, moved.turned) * per_second(tick.seconds);
     const bool warps = !is_authored() && may_warp();
-    const Vec2 travel = warps ? velocity : animated;
+    const Vec2 travel = warps ? travel_ : animated;
     OrientationWarp& orientation = fixed->orientation_warp;
     if (model->skeleton.spine_joints)
         orientation.update(animated, travel, size(), tick.orientation, tuning().orientation_warp);
     fixed->warp.fit_stride(turn(animated, direction_of(orientation.angle())), travel, size(), tick.stride,
                            tuning().warp);
     const bool leans = warps && !layers.aims();
-    fixed->lean.update({velocity, moved.turned, *playback.output().last().root_motion, leans}, tick.lean,
-                       tuning().lean);
+    fixed->lean.update({travel_, moved.turned, *playback.output().last().root_motion, leans}, tick.lean, tuning().lean);
 }
 
 // Playback's pose at the time that is shown. One that is interpolated takes the place of a sampled one.

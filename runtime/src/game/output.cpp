@@ -149,7 +149,7 @@ void write_selection(const Skeleton& skeleton, const Clips& clips, const Selecti
     if (poses.curves) std::copy_n(selection.curves, curves, poses.curves + curves * row);
     if (poses.curves && selection.airborne) std::fill_n(poses.curves + curves * row, skeleton.legs.size, 0.0f);
     if (poses.events) std::copy_n(result.events, events, poses.events + events * row);
-    if (poses.clip) poses.clip[row] = selection.head.clip;
+    if (poses.clip) poses.clip[row] = clips.is_named(selection.head.clip) ? selection.head.clip : -1;
     if (poses.time) poses.time[row] = seconds_in_clip(clips, selection.head);
     if (poses.mirrored) poses.mirrored[row] = selection.head.mirrored;
 }

@@ -129,7 +129,7 @@ void ProjectedSource::features(const Cursor& cursor, float* features) const {
     if (!cursor.head->mirrored) return stepper_.state_of(cursor.memory, table.dims, features);
     float plain[kMostFeatures];
     stepper_.state_of(cursor.memory, table.dims, plain);
-    for (int dim = 0; dim < table.dims; ++dim) features[dim] = plain[table.mirror_dims[dim]] * table.mirror_signs[dim];
+    for (int dim = 0; dim < table.dims; ++dim) features[dim] = table.mirrored(dim, plain);
 }
 
 }  // namespace amble

@@ -83,7 +83,7 @@ void Projector::each_question(const Request& request, Visit visit) const {
 void Projector::write_input(const float* query, int pool, bool mirrored, float* input) const {
     const Features& features = model_->features;
     for (int dim = 0; dim < features.dims; ++dim) {
-        const float value = mirrored ? query[features.mirror_dims[dim]] * features.mirror_signs[dim] : query[dim];
+        const float value = mirrored ? features.mirrored(dim, query) : query[dim];
         input[dim] = std::min(greatest_[dim], std::max(least_[dim], value));
     }
     std::fill(input + features.dims, input + network_.inputs(), 0.0f);

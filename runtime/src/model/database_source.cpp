@@ -61,11 +61,11 @@ void DatabaseSource::match_one(MatchJob& job) const {
     const bool goes_on = !job.must_jump && playing >= 0 && may_go_on(job, playing);
     const float continuing_cost = goes_on ? features.cost(playing, query) : 0;
     if (goes_on) search.cost = continuing_cost * (1 - job.bias);
-    model_.tree.search(model_.tree, search);
+    find_best(search);
     if (search.pose < 0 && !goes_on) {
         search.skipped = {};
         search.wanted_gaits = nullptr;
-        model_.tree.search(model_.tree, search);
+        find_best(search);
     }
 
     job.jumped = search.pose >= 0 && !(goes_on && is_near(head, search.pose));

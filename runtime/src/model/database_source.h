@@ -22,6 +22,8 @@ public:
     void features(const Cursor& cursor, float* features) const override;
 
 protected:
+    virtual void find_best(Search& search) const { model_.tree.search(model_.tree, search); }
+
     const Model& model_;
 
 private:

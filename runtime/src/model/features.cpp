@@ -1,5 +1,7 @@
 #include "model/features.h"
 
+#include "learned/codebook.h"
+
 namespace amble {
 
 namespace {
@@ -65,11 +67,15 @@ amble_status load_channels(Container& file, int legs, Features& features) {
 }  // namespace
 
 void Features::normalised_of(int pose, float* features) const {
-    const float* row = row_of(pose);
+    float coded[kMostFeatures];
+    const int frame = pose < frames ? pose : pose - frames;
+    const bool is_coded = codebook && frame >= codebook->first_frame();
+    if (is_coded) codebook->state_at(frame, dims, coded);
+    const float* row = is_coded ? coded : row_of(pose);
     if (pose < frames) {
         std::copy_n(row, dims, features);
     } else {
-        for (int dim = 0; dim < dims; ++dim) features[dim] = row[mirror_dims[dim]] * mirror_signs[dim];
+        for (int dim = 0; dim < dims; ++dim) features[dim] = mirrored(dim, row);
     }
 }
 

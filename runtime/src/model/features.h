@@ -5,6 +5,8 @@
 
 namespace amble {
 
+class Codebook;
+
 constexpr int kMostFeatures = 512;
 constexpr int kMostTrajectoryTimes = 16;
 // Seconds: how far ahead the terrain and target channels look.
@@ -42,6 +44,8 @@ struct Features {
     int dims;
     int frames;
     Span<float> stored;
+    // Where it is not null, it has the frames that follow the stored ones.
+    const Codebook* codebook;
     Span<float> means, scales, weights;
     Span<int32_t> mirror_dims;
     Span<float> mirror_signs;
@@ -56,12 +60,15 @@ struct Features {
     // Indices among the channels, or -1.
     int partner_heading, partner_velocity, partner_joints, partner_joint_velocities;
 
+    // Of a stored frame.
     const float* row_of(int pose) const {
         return &stored[static_cast<size_t>(pose < frames ? pose : pose - frames) * dims];
     }
     void normalised_of(int pose, float* features) const;
     void weighted_of(int pose, float* features) const;
     float cost(int pose, const float* weighted_query) const;
+    // One feature of the mirror image of `features`.
+    float mirrored(int dim, const float* features) const { return features[mirror_dims[dim]] * mirror_signs[dim]; }
     float normalise(int dim, float value) const { return (value - means[dim]) / scales[dim]; }
     float restore(int dim, float feature) const { return feature * scales[dim] + means[dim]; }
     Vec2 vector_at(int dim, const float* features) const {

@@ -108,13 +108,10 @@ GaitSet Gaits::among(const uint8_t* allowed) const {
     return found;
 }
 
-amble_status find_gaits(const Clips& clips, const Tags& tags, float size, Container& file, Gaits& gaits) {
-    gaits.of_frames = file.arena().array<Gait>(static_cast<size_t>(clips.frames));
+amble_status gather_gaits(const Clips& clips, const Tags& tags, Container& file, Gaits& gaits) {
     gaits.of_groups = file.arena().array<GaitSet>(static_cast<size_t>(tags.groups));
     if (file.arena().failed()) return out_of_memory(file.error());
-    std::fill(gaits.of_frames.begin(), gaits.of_frames.end(), Gait{0, -1, false});
-    for (int clip = 0; clip < clips.names.count(); ++clip) {
-        judge_clip(clips, clip, size, gaits.of_frames);
+    for (int clip = 0; clip < clips.clip_flags.count(); ++clip) {
         for (int frame = clips.starts[clip]; frame < clips.starts[clip + 1]; ++frame) {
             if (clips.pose_flags[frame] & (kNeverJumpedTo | kStill)) continue;
             add_pose(tags, frame, gaits);
@@ -122,6 +119,14 @@ amble_status find_gaits(const Clips& clips, const Tags& tags, float size, Contai
         }
     }
     return AMBLE_OK;
+}
+
+amble_status find_gaits(const Clips& clips, const Tags& tags, float size, Container& file, Gaits& gaits) {
+    gaits.of_frames = file.arena().array<Gait>(static_cast<size_t>(clips.frames));
+    if (file.arena().failed()) return out_of_memory(file.error());
+    std::fill(gaits.of_frames.begin(), gaits.of_frames.end(), Gait{0, -1, false});
+    for (int clip = 0; clip < clips.names.count(); ++clip) judge_clip(clips, clip, size, gaits.of_frames);
+    return gather_gaits(clips, tags, file, gaits);
 }
 
 amble_status load_gaits(const Tags& tags, float size, Container& file, Gaits& gaits) {

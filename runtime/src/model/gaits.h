@@ -62,7 +62,7 @@ struct GaitRange {
 };
 
 struct Gaits {
-    // Empty in a model with no database.
+    // Empty in a model with a projector.
     Span<Gait> of_frames;
     // For each group of tags, among the moving poses that a search may jump to.
     Span<GaitSet> of_groups;
@@ -73,6 +73,8 @@ struct Gaits {
 };
 
 amble_status find_gaits(const Clips& clips, const Tags& tags, float size, Container& file, Gaits& gaits);
+// Fills `of_groups` from `of_frames`.
+amble_status gather_gaits(const Clips& clips, const Tags& tags, Container& file, Gaits& gaits);
 // For a model that no longer has its clips.
 amble_status load_gaits(const Tags& tags, float size, Container& file, Gaits& gaits);
 

@@ -1,6 +1,7 @@
 #include "base/loading.h"
 
 #include "anim/roles.h"
+#include "learned/codebook_source.h"
 #include "learned/projected_source.h"
 #include "learned/searched_sources.h"
 #include "model/database_source.h"
@@ -19,19 +20,33 @@ amble_status load_learned(Container& file, Model& model) {
     return source ? source->load(file) : out_of_memory(file.error());
 }
 
+amble_status load_database(Container& file, Model& model) {
+    if (file.has("stepper.layers")) {
+        AMBLE_TRY(load_learned<SteppedSource>(file, model));
+    } else if (file.has("decompressor.layers")) {
+        AMBLE_TRY(load_learned<DecompressedSource>(file, model));
+    } else {
+        model.source = model.arena.make<DatabaseSource>(model);
+        if (!model.source) return out_of_memory(file.error());
+    }
+    AMBLE_TRY(find_gaits(model.clips, model.tags, model.skeleton.size, file, model.gaits));
+    AMBLE_TRY(make_bins(model.clips, model.tags, 1, model.arena, model.bins, file.error()));
+    return build_tree(model.features, model.bins, model.vector_path, model.arena, model.tree, file.error());
+}
+
 amble_status load_source(Container& file, Model& model) {
-    model.has_database = !file.has("projector.layers");
-    if (!model.has_database) return load_learned<ProjectedSource>(file, model);
-    if (file.has("stepper.layers")) return load_learned<SteppedSource>(file, model);
-    if (file.has("decompressor.layers")) return load_learned<DecompressedSource>(file, model);
-    model.source = model.arena.make<DatabaseSource>(model);
-    return model.source ? AMBLE_OK : out_of_memory(file.error());
+    model.has_database = !file.has("codebook.keys") && !file.has("projector.layers");
+    if (model.has_database) return load_database(file, model);
+    if (file.has("codebook.keys")) return load_learned<CodebookSource>(file, model);
+    AMBLE_TRY(load_learned<ProjectedSource>(file, model));
+    return load_gaits(model.tags, model.skeleton.size, file, model.gaits);
 }
 
 amble_status load_model(const void* data, size_t bytes, Model& model, amble_error* error) {
     Container file(model.arena, error);
-    AMBLE_TRY(file.open(data, bytes, "model", kModelVersion,
-                        {"decompressor", "stepper", "projector", "terrain", "contacts", "partner", "loose_feet"}));
+    AMBLE_TRY(file.open(
+        data, bytes, "model", kModelVersion,
+        {"decompressor", "stepper", "projector", "codebook", "terrain", "contacts", "partner", "loose_feet"}));
     model.checksum = file.checksum();
     AMBLE_TRY(load_skeleton(file, model.skeleton));
     model.skeleton.vector_path = model.vector_path;
@@ -41,12 +56,7 @@ amble_status load_model(const void* data, size_t bytes, Model& model, amble_erro
     AMBLE_TRY(load_tags(file, model.clips.frames, model.tags));
     AMBLE_TRY(load_contact_takes(file, model));
     AMBLE_TRY(load_jump_clips(file, model.tags, model.clips, model.jump));
-
-    AMBLE_TRY(load_source(file, model));
-    if (!model.has_database) return load_gaits(model.tags, model.skeleton.size, file, model.gaits);
-    AMBLE_TRY(find_gaits(model.clips, model.tags, model.skeleton.size, file, model.gaits));
-    AMBLE_TRY(make_bins(model.clips, model.tags, model.arena, model.bins, error));
-    return build_tree(model.features, model.bins, model.vector_path, model.arena, model.tree, error);
+    return load_source(file, model);
 }
 
 }  // namespace

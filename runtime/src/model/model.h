@@ -30,7 +30,7 @@ struct amble_model {
     amble::JumpClips jump{};
     amble::Span<amble::ContactTake> contact_takes;
 
-    // Without a database, the stored clips are only the actions, and there is nothing to search.
+    // Without a database, the stored clips are only the actions, and the game has nothing to search.
     bool has_database = true;
     amble::Span<amble::Bin> bins;
     amble::Tree tree{};

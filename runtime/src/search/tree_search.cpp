@@ -51,7 +51,7 @@ struct GridSearch {
     void consider(int pose, uint32_t distance) {
         if (distance >= bound || search.skips(pose)) return;
         tighten(std::sqrt(static_cast<float>(distance)) + 2 * slack);
-        prefetch(tree.features->row_of(pose));
+        if (!tree.features->codebook) prefetch(tree.features->row_of(pose));
         if (candidate_count == kMostCandidates) settle();
         candidates[candidate_count++] = {pose, distance};
     }

@@ -1,33 +1,32 @@
 """How near each network comes to what it replaces, as the runtime runs it."""
 
-from collections.abc import Mapping
-
 import numpy as np
 
 from amble.analysis.contacts import body_size
 from amble.learned.combinations import Combinations
 from amble.learned.frames import feature_weights, following_frames
+from amble.learned.pipeline import Trained
 from amble.learned.pool_search import PoolSearch
 from amble.learned.pose_vectors import PoseLayout
 from amble.learned.recording import last_searches
 from amble.model.database import Database, PoseFlag
-from amble.model.model import Model, database_of
+from amble.model.model import Model, database_of, loaded_model
 from amble.motion.arrays import Floats, Integers
+from amble.native.playing import match_costs
 from amble.playing.crowd import Crowd
 from amble.quality.courses import random_steering
 from amble.quality.measures import joint_errors
 from amble.training.inference import RuntimeNetwork
-from amble.training.weights import Weights
 
 _FREE_FRAMES = 12
 _MOST_FRAMES = 5000
 
 
 def measure_accuracy(
-    exact: Model, combinations: Combinations, networks: Mapping[str, Weights], states: Floats, *, floats: bool
+    exact: Model, small: Model, combinations: Combinations, trained: Trained, *, floats: bool
 ) -> dict[str, float]:
-    """Errors in metres, on an even sample of the frames that were learned. `states` has a row for each frame."""
-    database = database_of(exact)
+    """Errors in metres, on an even sample of the frames that were learned."""
+    database, networks, states = trained.kept, trained.networks, trained.states
     running = {name: RuntimeNetwork(weights, floats=floats) for name, weights in networks.items()}
     usable = np.flatnonzero(~database.flagged(PoseFlag.DO_NOT_USE))
     frames = usable[:: max(len(usable) // _MOST_FRAMES, min(len(usable) // 200, 7)) | 1]
@@ -52,6 +51,9 @@ def measure_accuracy(
         figures["stepper_error"] = joint_errors(*pose_of(played), *true_pose(lasts)).mean()
     if "projector" in running:
         figures["projector_ratio"] = _projector_ratio(exact, combinations, running["projector"])
+    if "codebook.keys" in trained.search:
+        figures["kept_share"] = len(usable) / np.sum(~database_of(exact).flagged(PoseFlag.DO_NOT_USE))
+        figures["codebook_ratio"] = _codebook_ratio(exact, small, combinations)
     return {name: float(figure) for name, figure in figures.items()}
 
 
@@ -70,6 +72,13 @@ def _play_freely(stepper: RuntimeNetwork, states: Floats) -> Floats:
         changes = stepper(played[-1]).reshape(len(states), -1, states.shape[1])
         played.extend(played[-1] + changes.swapaxes(0, 1))
     return played[_FREE_FRAMES]
+
+
+def _codebook_ratio(exact: Model, small: Model, combinations: Combinations) -> float:
+    """How much farther from a query the pose that the runtime finds in the codebook is than the best one."""
+    queries, allowed = _steering_queries(exact), combinations.allowed_sets(combinations.names[0])
+    ours, best = (np.sqrt(match_costs(loaded_model(own).handle, queries, allowed)).mean() for own in (small, exact))
+    return float(ours / max(best, 1e-6))
 
 
 def _projector_ratio(exact: Model, combinations: Combinations, projector: RuntimeNetwork) -> float:

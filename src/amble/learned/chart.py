@@ -12,7 +12,7 @@ from amble.files import PathLike
 from amble.formats.outputs import write_output
 from amble.learned.memory import PARTS
 
-_COLOURS = ("#4c72b0", "#8fb0dc", "#64b5cd", "#c5d5ec", "#c44e52", "#dd8452", "#e6b84a", "#8c8c8c")
+_COLOURS = ("#4c72b0", "#8fb0dc", "#64b5cd", "#55a868", "#c5d5ec", "#c44e52", "#dd8452", "#e6b84a", "#8c8c8c")
 
 
 def save_memory_chart(path: PathLike, figures: Mapping[str, Any]) -> None:

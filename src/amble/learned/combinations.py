@@ -12,9 +12,8 @@ from amble.motion.arrays import Integers, Mask
 from amble.native.playing import GAIT_ROWS, gait_bits
 
 # The runtime's PoseKind.
-_MOVING, _STILL, _PAUSE = 1, 2, 4
+MOVING, STILL, PAUSE = 1, 2, 4
 _NEVER_JUMPED_TO = PoseFlag.DO_NOT_USE | PoseFlag.NEXT_NATURAL | PoseFlag.ENDING
-# The runtime's GaitSet: the speeds at each of 16 bearings, and those of loops.
 
 
 class Combinations:
@@ -26,18 +25,18 @@ class Combinations:
     def __init__(self, database: Database, wanted: Iterable[str] = ()) -> None:
         self._database = database
         self._sets, self._pose_sets = _tag_sets_of_both_sides(database)
-        self._pose_kinds = _pose_kinds(database)
+        self._pose_kinds = pose_kinds(database)
         self._set_kinds = np.zeros(len(self._sets), np.uint8)
         np.bitwise_or.at(self._set_kinds, self._pose_sets, self._pose_kinds)
 
         tags = np.array(database.tags, dtype=object)
         usual = ["", *database.tags, *(",".join(tags[row]) for row in self._sets)]
         for text in (wanted := list(wanted)):
-            if not self._allowed_sets(text).any():
+            if not self.allowed_sets(text).any():
                 raise AmbleError(f'No pose has the tags "{text}", so they cannot be learned.')
         found: dict[bytes, str] = {}
         for text in [*usual, *wanted]:
-            if (allowed := self._allowed_sets(text)).any():
+            if (allowed := self.allowed_sets(text)).any():
                 found.setdefault(allowed.tobytes(), text)
         if not found:
             raise AmbleError("This model has no pose that steering may jump to, so there is no search to learn.")
@@ -53,7 +52,7 @@ class Combinations:
 
     def poses_of(self, text: str) -> Mask:
         """(plain or mirrored, frames) which steering with these tags may jump to."""
-        return np.asarray(self._allowed_sets(text)[self._pose_sets] & (self._pose_kinds & (_MOVING | _STILL) > 0))
+        return np.asarray(self.allowed_sets(text)[self._pose_sets] & (self._pose_kinds & (MOVING | STILL) > 0))
 
     def tensors(self) -> Tensors:
         gaits = gait_bits(loaded_model(model_from(self._database)).handle)
@@ -62,11 +61,11 @@ class Combinations:
             "tags.sets": self._sets.astype(np.uint8),
             "tags.kinds": self._set_kinds,
             "combinations.names": pack_names(self.names),
-            "combinations.sets": np.array([self._allowed_sets(text) for text in self.names], dtype=np.uint8),
+            "combinations.sets": np.array([self.allowed_sets(text) for text in self.names], dtype=np.uint8),
             "combinations.pools": self.table,
         }
 
-    def _allowed_sets(self, text: str) -> Mask:
+    def allowed_sets(self, text: str) -> Mask:
         tags = self._database.tags
         allowed = self._set_kinds > 0
         unasked = self._database.tensors["tags.opt_in"].astype(bool)
@@ -76,17 +75,17 @@ class Combinations:
             allowed &= self._sets[:, tags.index(tag)] == (tag == wish)
             unasked[tags.index(tag)] &= tag != wish
         counts = (self._sets & unasked).sum(axis=1)
-        searchable = allowed & (self._set_kinds & (_MOVING | _STILL) > 0)
+        searchable = allowed & (self._set_kinds & (MOVING | STILL) > 0)
         return np.asarray(allowed & (counts <= counts[searchable].min() if searchable.any() else False))
 
     def _pools_of(self, text: str) -> list[list[int]]:
-        kinds = np.where(self._allowed_sets(text)[self._pose_sets], self._pose_kinds, 0)
+        kinds = np.where(self.allowed_sets(text)[self._pose_sets], self._pose_kinds, 0)
 
         def first_of(choices: Sequence[int]) -> list[int]:
             sides = next(poses for kind in choices if (poses := kinds & kind > 0).any())
             return [self._pool_number(np.flatnonzero(side)) for side in sides]
 
-        return [first_of((_MOVING, _STILL)), first_of((_STILL, _PAUSE, _MOVING))]
+        return [first_of((MOVING, STILL)), first_of((STILL, PAUSE, MOVING))]
 
     def _pool_number(self, frames: Integers) -> int:
         if not len(frames):
@@ -110,10 +109,9 @@ def _tag_sets_of_both_sides(database: Database) -> tuple[Mask, Integers]:
     return np.array(sets, dtype=bool).reshape(len(sets), -1), np.stack([plain, mirrored])
 
 
-def _pose_kinds(database: Database) -> Integers:
-    kinds = np.where(database.flagged(PoseFlag.STILL), _STILL, _MOVING) * ~database.flagged(_NEVER_JUMPED_TO)
-    kinds |= _PAUSE * (
-        database.flagged(PoseFlag.PAUSE) & ~database.flagged(PoseFlag.DO_NOT_USE | PoseFlag.NEXT_NATURAL)
-    )
+def pose_kinds(database: Database) -> Integers:
+    """(plain or mirrored, frames) the kinds of search that may return each pose."""
+    kinds = np.where(database.flagged(PoseFlag.STILL), STILL, MOVING) * ~database.flagged(_NEVER_JUMPED_TO)
+    kinds |= PAUSE * (database.flagged(PoseFlag.PAUSE) & ~database.flagged(PoseFlag.DO_NOT_USE | PoseFlag.NEXT_NATURAL))
     plays_mirrored = np.repeat([clip.mirrored for clip in database.clips], np.diff(database.tensors["clips.starts"]))
     return np.stack([kinds, kinds * plays_mirrored]).astype(np.uint8)

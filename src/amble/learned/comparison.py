@@ -9,13 +9,20 @@ from amble.errors import AmbleError, FileError, warn
 from amble.files import PathLike
 from amble.formats.outputs import check_replaceable
 from amble.learned.memory import PARTS, memory_by_part, plain_size
+from amble.learned.styles import StyleTrial
 from amble.learned.trials import Course, lap_figures, standing_drift, step_seconds
 from amble.model.model import Model, database_of
+from amble.model.report import printable
 from amble.progress import Progress, silent
 
 _LAP_SECONDS, _FILMED_SECONDS, _CROWD = 60.0, 12.0, 128
 # For an adult. Beyond it, a pose is visibly not the one that was captured.
 _TOLERABLE_JOINT_ERROR = 0.015
+_WORTHWHILE_SIZE = 0.8  # of the exact file's
+# A style is lost where its share of the poses, or its hands' swing, is under this much of the exact character's.
+_KEPT_STYLE = 0.7
+# In metres for an adult. Styles may have poses in common, and the swing differs from run to run.
+_DISTANCE_MARGIN, _SWING_MARGIN = 0.003, 0.02
 
 
 @dataclass(frozen=True)
@@ -41,6 +48,8 @@ _ACCURACY_LINES = {
     "joint_error_99": ("Joint error, 99th percentile", 100, " cm"),
     "stepper_error": ("After 12 free frames", 100, " cm"),
     "projector_ratio": ("Projector's distance over the best", 1, ""),
+    "codebook_ratio": ("Codebook's distance over the best", 1, ""),
+    "kept_share": ("Motion in the codebook", 100, "%"),
 }
 
 
@@ -54,9 +63,11 @@ class Comparison:
             "plain_bytes": plain_size(database_of(exact)),
         }
         """Plain data in metres, seconds and bytes, as `amble learn --json` prints it."""
+        styles = StyleTrial(exact)
         for done, (name, model) in enumerate(zip(("exact", "learned"), self._models, strict=True)):
             progress("Driving both characters", done, 2)
-            self.figures[name] = self._drive(model)
+            self.figures[name] = self._drive(model) | {"styles": styles.figures(model)}
+        self.figures["lost_styles"] = list(self._lost_styles())
         self.figures["worse"] = list(self._shortfalls())
 
     def __str__(self) -> str:
@@ -77,6 +88,14 @@ class Comparison:
             for name, measure in _MEASURES.items():
                 label = f"  {measure.label}, {measure.unit}".rstrip(", ")
                 rows.append((label, *(f"{lap[name] * measure.factor:.2f}" for lap in (theirs, ours))))
+        if exact["styles"]:
+            rows.append(("Each tag: poses in it; hands' swing, cm", "", ""))
+        for style in exact["styles"]:
+            cells = (
+                f"{own['share']:.0%}; {own['hand_swing'] * 100:2.0f}"
+                for own in (exact["styles"][style], learned["styles"][style])
+            )
+            rows.append((f"  {printable(style)}{' (lost)' * (style in figures['lost_styles'])}", *cells))
         add("Drift while standing, cm", lambda side: side["drift"] * 100)
         add("A step in a crowd, µs", lambda side: side["step_seconds"] * 1e6, 1)
         for name, (label, factor, unit) in _ACCURACY_LINES.items():
@@ -109,6 +128,15 @@ class Comparison:
             "step_seconds": step_seconds(model, _CROWD, course.size),
         }
 
+    def _lost_styles(self) -> Iterator[str]:
+        for style, theirs in self.figures["exact"]["styles"].items():
+            ours = self.figures["learned"]["styles"][style]
+            fewer, smaller = (ours[name] < _KEPT_STYLE * theirs[name] for name in ("share", "hand_swing"))
+            farther = ours["distance"] > theirs["distance"] + _DISTANCE_MARGIN * self._course.size
+            stiller = ours["hand_swing"] < theirs["hand_swing"] - _SWING_MARGIN * self._course.size
+            if (fewer and farther) or (smaller and stiller):
+                yield style
+
     def _shortfalls(self) -> Iterator[str]:
         exact, learned, size = self.figures["exact"], self.figures["learned"], self._course.size
         for speed, theirs, ours in zip(self._course.speeds, exact["laps"], learned["laps"], strict=True):
@@ -118,6 +146,8 @@ class Comparison:
                     yield f"{measure.label} at {speed:g} m/s ({f'{against} {measure.unit}'.strip()})"
         if learned["drift"] > exact["drift"] + 0.03 * size:
             yield f"drift while standing ({learned['drift'] * 100:.1f} against {exact['drift'] * 100:.1f} cm)"
+        if lost := self.figures["lost_styles"]:
+            yield f"keeping the {'styles' if len(lost) > 1 else 'style'} {', '.join(lost)}"
         if (error := self.figures["accuracy"]["joint_error"]) > _TOLERABLE_JOINT_ERROR * size:
             yield f"joint error ({error * 100:.1f} cm)"
 
@@ -129,12 +159,12 @@ def compare(exact: Model, learned: Model, *, progress: Progress = silent) -> Com
         raise AmbleError("compare needs a baked Model, and then one that was learned from it.")
     comparison = Comparison(exact, learned, progress)
     if worse := comparison.figures["worse"]:
-        warn(
-            f"The learned character is worse than the exact one in {', '.join(worse)}. "
-            'Train for longer, or stop at the stage "extra-features", which keeps the exact behaviour.'
-        )
-    if len(bytes(learned)) >= len(bytes(exact)):
-        warn("The learned file is no smaller than the exact one. With so little motion, ship the exact one.")
+        stage = comparison.figures["stage"]
+        truer = "codebook" if stage in ("stepper", "projector") else "extra-features"
+        other = f', or use the stage "{truer}", which keeps more of the exact behaviour' * (truer != stage)
+        warn(f"The learned character is worse than the exact one in {', '.join(worse)}. Train for longer{other}.")
+    if len(bytes(learned)) > _WORTHWHILE_SIZE * len(bytes(exact)):
+        warn("The learned file saves little: there is not much motion, or most of it is actions. Ship the exact one.")
     return comparison
 
 

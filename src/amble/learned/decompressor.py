@@ -53,6 +53,20 @@ def train_decompressor(
     )
 
 
+def draw_pairs(frames: Frames, pairs: int) -> Tensor:
+    """Some frames, and then each of them a moment later, so that an error cannot flicker."""
+    firsts = frames.draw(pairs)
+    return torch.cat([firsts, frames.later(firsts, 1 / 30)])
+
+
+def pose_error(frames: Frames, poses: Tensor, rows: Tensor) -> Tensor:
+    """About metres at a human's joints, for `rows` from `draw_pairs`."""
+    misses = (frames.kinematics(poses) - frames.markers[rows].T.view(3, -1, len(rows))) / frames.size
+    earlier, later = misses.chunk(2, dim=-1)
+    elsewhere = ((poses - frames.poses[rows]).abs() @ frames.pose_weights).mean()
+    return mean_distance(misses) + mean_distance(later - earlier) + elsewhere
+
+
 class _AutoEncoder(nn.Module):
     def __init__(self, frames: Frames, sizes: Sizes, extras: int, foresight: bool) -> None:
         super().__init__()
@@ -78,21 +92,17 @@ class _AutoEncoder(nn.Module):
         return torch.cat([features, self.compressor(self._description(rows))], dim=1) if self.compressor else features
 
     def loss(self, _: Step) -> Tensor:
-        """About centimetres at the joints. Frames come in pairs, so that the error cannot flicker."""
+        """About centimetres at the joints."""
         frames, pairs = self._frames, self._pairs
-        firsts = frames.draw(pairs)
-        rows = torch.cat([firsts, frames.later(firsts, 1 / 30)])
+        rows = draw_pairs(frames, pairs)
         states = self.states(rows)
-        poses = self.decompressor(states)
-        misses = (frames.kinematics(poses) - frames.markers[rows].T.view(3, -1, len(rows))) / frames.size
-        loss: Tensor = mean_distance(misses) + mean_distance(misses[..., pairs:] - misses[..., :pairs])
-        loss = loss + ((poses - frames.poses[rows]).abs() @ frames.pose_weights).mean()
+        loss = pose_error(frames, self.decompressor(states), rows)
         if self.compressor:
             extras = states[:, frames.features.shape[1] :]
             loss = loss + 2e-4 * extras.square().mean() + 2e-3 * (extras[pairs:] - extras[:pairs]).abs().mean()
         if self.foreseer:
-            unforeseen = (self.foreseer(states[:pairs]) - self._coming(firsts)).view(pairs, len(_FORESEEN), 3, -1)
-            loss = loss + 0.2 * mean_distance(unforeseen / frames.size, axis=2)
+            unforeseen = (self.foreseer(states[:pairs]) - self._coming(rows[:pairs])) / frames.size
+            loss = loss + 0.2 * mean_distance(unforeseen.view(pairs, len(_FORESEEN), 3, -1), axis=2)
         return with_running_cost(100 * loss, self.decompressor, states)
 
     @torch.no_grad()

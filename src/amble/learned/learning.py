@@ -4,21 +4,20 @@ import hashlib
 from collections.abc import Iterable
 from dataclasses import replace
 
-import numpy as np
-
 from amble.errors import AmbleError, warn
 from amble.files import PathLike
 from amble.keywords import checks_keywords
 from amble.learned.combinations import Combinations
-from amble.learned.packing import clips_of_actions, learned_database, networks_in
+from amble.learned.packing import learned_database, networks_in
 from amble.learned.plan import Stage
+from amble.model.database import PoseFlag
 from amble.model.model import Model, database_of, model_from
 from amble.progress import Progress, silent
 from amble.training.budget import Budget
 from amble.training.extras import require_torch
 from amble.training.weights import Weights
 
-_DEFAULT_MINUTES = 20.0
+_DEFAULT_MINUTES, _MINUTES_WITH_STEPPER = 5.0, 20.0
 
 
 @checks_keywords("option")
@@ -27,7 +26,7 @@ def learn(
     *,
     minutes: float | None = None,
     steps: int | None = None,
-    stage: str = "projector",
+    stage: str = "codebook",
     tags: str | Iterable[str] = (),
     floats: bool = False,
     seed: int = 0,
@@ -38,13 +37,16 @@ def learn(
 ) -> Model:
     """A small model that plays as `model` does. `amble.compare` says how well.
 
-    It trains for `minutes` (20 by default), or for `steps`, which repeats exactly. `stage` is where to stop:
-    "decompressor", "extra-features", "stepper", or "projector", which leaves no database. `tags` lists combinations
-    to learn beyond the usual ones, such as "run,-injured". Weights are 16-bit unless `floats`. `start_from` is an
-    earlier learned model. A training that was stopped resumes from the file `checkpoint`.
+    It trains for `minutes` (5 by default, or 20 with a stepper), or for `steps`, which repeats exactly. The `stage`
+    "codebook" keeps a fixed amount of real motion for a decompressor to play. The paper's are "decompressor",
+    "extra-features", "stepper" and "projector", which leaves three networks alone. `tags` lists combinations to learn
+    beyond the usual ones, such as "run,-injured". Weights are 16-bit unless `floats`. `start_from` is an earlier
+    learned model. A training that was stopped resumes from the file `checkpoint`.
     """
-    budget = Budget(_DEFAULT_MINUTES if minutes is None and steps is None else minutes, steps)
     last = Stage.named(stage)
+    if minutes is None and steps is None:
+        minutes = _MINUTES_WITH_STEPPER if last.has_stepper else _DEFAULT_MINUTES
+    budget = Budget(minutes, steps)
     _check_model(model, last)
     combinations = Combinations(database_of(model), [tags] if isinstance(tags, str) else tags)
     earlier = _earlier_networks(model, start_from)
@@ -54,12 +56,12 @@ def learn(
     from amble.training.loop import Training
 
     digest = hashlib.sha256(bytes(model) + (bytes(start_from) if start_from else b"")).hexdigest()
-    identity = f"learn {digest} {last.label} {combinations.names}"
+    identity = f"learn {digest} {last.value} {combinations.names}"
     with Training(budget, seed=seed, device=device, checkpoint=checkpoint, identity=identity, progress=progress) as run:
         trained = train_networks(run, budget, model, last, combinations, earlier, seed)
-        accuracy = measure_accuracy(model, combinations, trained.networks, trained.states, floats=floats)
         small = learned_database(database_of(model), trained.networks, trained.states, trained.search, floats=floats)
-        about = {"stage": last.label, "accuracy": accuracy}
+        accuracy = measure_accuracy(model, model_from(small), combinations, trained, floats=floats)
+        about = {"stage": last.value, "accuracy": accuracy}
         return model_from(replace(small, metadata={**small.metadata, "learned": about}))
 
 
@@ -71,12 +73,13 @@ def _check_model(model: Model, stage: Stage) -> None:
         raise AmbleError(
             "This model is learned already. Learn from the baked one, and give this one as the start to train on."
         )
-    frames, names = database.tensors["events.table"].T
-    lost = {model.events[name] for name in names[~np.isin(database.clip_of(frames), clips_of_actions(database))]}
+    steered, contacts = ~database.flagged(PoseFlag.DO_NOT_USE), {action.contact for action in database.actions}
+    marks = database.tensors["events.table"]
+    lost = {model.events[name] for frame, name in marks if steered[frame] and frame not in contacts}
     if lost and stage == Stage.PROJECTOR:
         warn(
-            f"The events {', '.join(sorted(lost))} are marked on clips that will not be kept, so they will not fire "
-            'there. Footsteps and the events of actions will. The stage "stepper" keeps them all.'
+            f"With a projector, the events {', '.join(sorted(lost))} fire only in an action that is played, and not "
+            'under steering. The default stage, "codebook", keeps them.'
         )
 
 

@@ -4,7 +4,7 @@ from amble.learned.plan import NETWORKS
 from amble.model.database import Database
 from amble.model.model import Model, database_of
 
-PARTS = ("animation", "features", "extra features", "search index", *NETWORKS, "other")
+PARTS = ("animation", "features", "extra features", "codebook", "search index", *NETWORKS, "other")
 _FRAME_PARTS = {
     "poses.features": "features",
     "poses.extra_features": "extra features",
@@ -18,7 +18,7 @@ def memory_by_part(model: Model) -> dict[str, int]:
     sizes = dict.fromkeys(PARTS, 0)
     for name, tensor in database_of(model).tensors.items():
         group = name.partition(".")[0]
-        part = group if group in NETWORKS else _FRAME_PARTS.get(name, "animation") if group == "poses" else "other"
+        part = group if group in PARTS else _FRAME_PARTS.get(name, "animation") if group == "poses" else "other"
         sizes[part] += tensor.nbytes
     sizes["other" if sizes["projector"] else "search index"] += model.memory - sum(sizes.values())
     return sizes

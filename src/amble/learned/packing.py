@@ -18,12 +18,12 @@ _SLACK = 0.1
 def learned_database(
     exact: Database, networks: Mapping[str, Weights], states: Floats, search: Tensors, *, floats: bool
 ) -> Database:
-    """`states` has a row for each frame, and `search` is what a projector needs beside its weights."""
+    """`states` has a row for each frame. `search` is a codebook, or what a projector needs beside its weights."""
     usable = ~exact.flagged(PoseFlag.DO_NOT_USE)
     action_clips = clips_of_actions(exact)
-    if "projector" in networks:
+    if search:
         tensors = exact.keeping(action_clips).tensors | search
-        # "tags.gaits" takes the place of this, which has a row for each of the exact model's sets alone.
+        # The gaits in `search` take the place of this.
         tensors.pop("tags.speeds", None)
     else:
         tensors = exact.tensors | _poses_of_only(exact, action_clips)
@@ -33,7 +33,8 @@ def learned_database(
         tensors |= _ranges("states", states[usable], slack=_SLACK)
     for name, weights in networks.items():
         tensors |= weights.to_tensors(name, floats=floats)
-    return replace(exact, tensors=tensors, requires=(*exact.requires, *networks))
+    codebook = ("codebook",) if "codebook.keys" in search else ()
+    return replace(exact, tensors=tensors, requires=(*exact.requires, *networks, *codebook))
 
 
 def networks_in(database: Database) -> dict[str, Weights]:

@@ -1,19 +1,22 @@
 """Trains the networks of a stage, one after another."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass
 
 from amble.formats.container import Tensors
 from amble.learned.combinations import Combinations
 from amble.learned.decompressor import train_decompressor
 from amble.learned.frames import Frames
-from amble.learned.plan import Stage, choose_sizes
+from amble.learned.keys import KEYS_STAGE, train_codebook
+from amble.learned.plan import Sizes, Stage, choose_sizes
 from amble.learned.projector import train_projector
 from amble.learned.queries import Queries
 from amble.learned.recording import record_queries
 from amble.learned.stepper import train_stepper
+from amble.learned.stretches import Stretch, StretchChooser, with_only
+from amble.model.database import Database, PoseFlag
 from amble.model.model import Model, database_of
-from amble.motion.arrays import Floats
+from amble.motion.arrays import Floats, Integers
 from amble.training.budget import Budget
 from amble.training.loop import Training
 from amble.training.weights import Weights
@@ -25,6 +28,8 @@ _SHARES = {
     Stage.STEPPER: (0.45, 0.55, 0.0),
     Stage.PROJECTOR: (0.17, 0.37, 0.46),
 }
+# With a codebook: the auto-encoder's, whose states the keys begin from.
+_SHARE_BEFORE_KEYS = 0.3
 # Beyond these, the decompressor's steps cost more, and the projector has more to learn.
 _USUAL_JOINTS, _USUAL_COMBINATIONS = 25, 12
 # Recording takes about a twentieth of the budget.
@@ -37,7 +42,9 @@ class Trained:
     states: Floats
     """(frames, features + extra features)."""
     search: Tensors
-    """What a projector needs beside its weights."""
+    """A codebook, or what a projector needs beside its weights."""
+    kept: Database
+    """The exact one, in which what was not learned is do-not-use."""
 
 
 def train_networks(
@@ -49,30 +56,34 @@ def train_networks(
     earlier: Mapping[str, Weights],
     seed: int,
 ) -> Trained:
-    database, shares = database_of(model), _shares(stage, len(model.skeleton), len(combinations.names))
-    frames = Frames(database, training.device)
+    database = database_of(model)
+    usable = int((~database.flagged(PoseFlag.DO_NOT_USE)).sum())
     sizes = choose_sizes(
-        len(frames.usable), frames.features.shape[1], len(combinations.names), earlier.get("decompressor")
+        stage, usable, len(database.tensors["features.mean"]), len(combinations.names), earlier.get("decompressor")
     )
-    if stage >= Stage.PROJECTOR:
-        recording = record_queries(model, combinations, _queries_to_record(budget, len(frames.usable)), seed)
+    if stage == Stage.CODEBOOK:
+        recording = record_queries(model, combinations, _queries_to_record(budget, usable), seed)
+        return _with_codebook(training, model, sizes, recording.frames, earlier.get("decompressor"))
+    frames, shares = Frames(database, training.device), _shares(stage, len(model.skeleton), len(combinations.names))
+    if stage == Stage.PROJECTOR:
+        recording = record_queries(model, combinations, _queries_to_record(budget, usable), seed)
         # Runs, turns and short styles are little of the data, and much of what a player sees.
         frames.favour(recording.frames)
     decompression = train_decompressor(
         training,
         frames,
         sizes,
-        extras=sizes.extra_features if stage >= Stage.EXTRA_FEATURES else 0,
-        foresight=stage >= Stage.STEPPER,
+        extras=0 if stage == Stage.DECOMPRESSOR else sizes.extra_features,
+        foresight=stage.has_stepper,
         share=shares[0],
         earlier=earlier.get("decompressor"),
     )
     states, networks, search = decompression.states, {"decompressor": decompression.network}, {}
-    if stage >= Stage.STEPPER:
+    if stage.has_stepper:
         networks["stepper"] = train_stepper(
             training, frames, states, sizes, share=shares[1], earlier=earlier.get("stepper")
         )
-    if stage >= Stage.PROJECTOR:
+    if stage == Stage.PROJECTOR:
         queries = Queries(database, frames, combinations, recording)
         projection = train_projector(
             training, frames, states, queries, sizes, share=shares[2], earlier=earlier.get("projector")
@@ -82,7 +93,32 @@ def train_networks(
             "queries.least": projection.least_query.cpu().numpy(),
             "queries.greatest": projection.greatest_query.cpu().numpy(),
         }
-    return Trained({name: network.weights() for name, network in networks.items()}, states.cpu().numpy(), search)
+    weights = {name: network.weights() for name, network in networks.items()}
+    return Trained(weights, states.cpu().numpy(), search, database)
+
+
+def _with_codebook(
+    training: Training, model: Model, sizes: Sizes, played: Integers, earlier: Weights | None
+) -> Trained:
+    database = database_of(model)
+    width = len(database.tensors["features.mean"]) + sizes.extra_features
+    rows = training.settled(
+        "stretches",
+        lambda: [astuple(own) for own in StretchChooser(database).choose(played, sizes.codebook_bytes // width)],
+    )
+    stretches = [
+        Stretch(start, stop, segments, bool(loop), bool(mirrored)) for start, stop, segments, loop, mirrored in rows
+    ]
+    # A longer budget cannot change what the keys began from.
+    share = 1e-6 if training.has_begun(KEYS_STAGE) else _SHARE_BEFORE_KEYS
+    frames = Frames(kept := with_only(database, stretches), training.device)
+    frames.favour(played)
+    coded = train_decompressor(
+        training, frames, sizes, extras=sizes.extra_features, foresight=False, share=share, earlier=earlier
+    )
+    codebook = train_codebook(training, frames, stretches, coded.network, coded.states, sizes, share=1 - share)
+    networks = {"decompressor": coded.network.weights()}
+    return Trained(networks, codebook.states(len(database)), codebook.tensors(model), kept)
 
 
 def _queries_to_record(budget: Budget, frames: int) -> int:

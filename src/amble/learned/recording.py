@@ -17,7 +17,7 @@ from amble.playing.crowd import Crowd, native_crowd
 from amble.playing.path import Path
 
 _STEP, _STEPS_PER_LOOK = 1 / 30, 4
-_SECONDS_PER_GOAL, _SECONDS_PER_TAGS = 1.3, 6.0
+_SECONDS_PER_TAGS = 6.0
 
 
 @dataclass(frozen=True)
@@ -57,7 +57,7 @@ def _play(
     pose = crowd.step(0)
     earlier = last_searches(crowd).counts
     while count > 0:
-        steering, goals = driver.next_goals(seconds), scenario.go_on(seconds, pose)
+        steering, goals = driver.next_goals(seconds, scenario.seconds_per_goal), scenario.go_on(seconds, pose)
         for _ in range(_STEPS_PER_LOOK):
             crowd.step(_STEP, **steering, goals=goals, out=pose)
         queries, counts, winners = last_searches(crowd)
@@ -93,11 +93,11 @@ class _RandomDriver:
         self.combinations = self._random.choice(len(self._names), members, p=self._shares)
         self.speeds, self._headings, self._turn_rates, self._facings, self._strafes = np.zeros((5, members))
 
-    def next_goals(self, seconds: float) -> dict[str, Any]:
+    def next_goals(self, seconds: float, seconds_per_goal: float) -> dict[str, Any]:
         members = len(self.speeds)
         switching = self._random.random(members) < seconds / _SECONDS_PER_TAGS
         self.combinations[switching] = self._random.choice(len(self._names), switching.sum(), p=self._shares)
-        for member in np.flatnonzero(self._random.random(members) < seconds / _SECONDS_PER_GOAL):
+        for member in np.flatnonzero(self._random.random(members) < seconds / seconds_per_goal):
             self._change_goal(int(member))
         self._headings += seconds * self._turn_rates
         return {

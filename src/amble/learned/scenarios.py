@@ -22,12 +22,14 @@ _SECONDS_PER_ERRAND, _SECONDS_PER_GOAL = 4.0, 3.0
 class Scenario:
     """A level floor, and steering alone."""
 
-    _needs_poses = False
+    _needs_poses, _preset = False, "default"
+    seconds_per_goal = 1.3
+    """How long the steering keeps to one, on average."""
 
     def __init__(self, model: Model, members: int, random: np.random.Generator) -> None:
         self._random, self._size = random, body_size(model.skeleton, database_of(model).rig)
         seeds = random.integers(2**31) + np.arange(members)
-        self.crowd = Crowd(model, members, selection_only=not self._needs_poses, seed=seeds)
+        self.crowd = Crowd(model, members, selection_only=not self._needs_poses, seed=seeds, preset=self._preset)
 
     def go_on(self, seconds: float, pose: AnyPose) -> dict[str, Floats] | None:
         """Changes the scenario for the next `seconds`, and gives the channels' goals."""
@@ -35,6 +37,12 @@ class Scenario:
 
     def _due(self, seconds: float, interval: float) -> Integers:
         return np.flatnonzero(self._random.random(len(self.crowd)) < seconds / interval)
+
+
+class PlayersHands(Scenario):
+    """Quick steering asks for starts, stops and turns that smooth steering never does."""
+
+    _preset, seconds_per_goal = "player", 0.7
 
 
 class Hills(Scenario):
@@ -101,7 +109,8 @@ def is_users_own(channel: Channel) -> bool:
 
 def scenarios_for(model: Model, usable: Integers, members: int, random: np.random.Generator) -> list[Scenario]:
     channels = [channel for channel in database_of(model).channels if channel.weight > 0]
-    sources, scenarios = {channel.source for channel in channels}, [Scenario(model, members, random)]
+    sources = {channel.source for channel in channels}
+    scenarios = [Scenario(model, members, random), PlayersHands(model, members, random)]
     if Source.GROUND in sources:
         scenarios.append(Hills(model, members, random))
     # An errand turns and stops a character in ways that a stick seldom does, with a target channel or without.

@@ -18,6 +18,7 @@ def model_report(database: Database) -> dict[str, Any]:
     names, frame_tags = database.skeleton.names, database.frame_tags
     return {
         **database.metadata.get("decisions", {}),
+        **({"learned": database.metadata["learned"]["stage"]} if "learned" in database.metadata else {}),
         "frames": len(database),
         "poses": len(database) * (2 if database.mirrored else 1),
         "rate": database.rate,
@@ -64,7 +65,11 @@ def _briefly_named(clips: Sequence[Mapping[str, Any]]) -> list[dict[str, Any]]:
 def _overview(report: Mapping[str, Any]) -> Iterator[tuple[str, str]]:
     mirrored = "with their mirror images" if report["mirrored"] else "not mirrored"
     length = _duration(report["frames"] / report["rate"])
-    yield "Clips", f"{len(report['clips'])}, {length}: {report['poses']:,} poses at {report['rate']:g} Hz, {mirrored}"
+    if (stage := report.get("learned")) in ("codebook", "projector"):
+        yield "Clips", f"{len(report['clips'])}, in a {stage}. Times count only the {length} that stay stored"
+    else:
+        poses = f"{report['poses']:,} poses at {report['rate']:g} Hz"
+        yield "Clips", f"{len(report['clips'])}, {length}: {poses}, {mirrored}"
     if difference := report.get("sides_differ"):
         yield "Sides", f"They differ, so its own clips are not mirrored: {difference}. mirror = true overrides this."
     for group in report["files"]:

@@ -188,6 +188,22 @@ def gait_bits(model: Handle) -> NDArray[np.uint8]:
     return bits
 
 
+def frame_gaits(model: Handle, frames: int) -> NDArray[np.int16]:
+    """(frames, 4) the gait that the runtime found at each, as the last columns of "codebook.runs"."""
+    gaits = np.zeros((frames, 4), np.int16)
+    function("amble_private_model_frame_gaits", None, c_void_p, c_void_p)(model, gaits.ctypes.data)
+    return gaits
+
+
+def match_costs(model: Handle, queries: NDArray[Any], allowed: NDArray[Any]) -> NDArray[np.float32]:
+    """What the best pose costs for each normalised query, in a database or a codebook. `allowed` is by tag set."""
+    rows, groups = np.ascontiguousarray(queries, np.float32), np.ascontiguousarray(allowed, np.uint8)
+    costs = np.empty(len(rows), np.float32)
+    match = function("amble_private_model_match", None, c_void_p, c_void_p, c_size_t, c_void_p, c_void_p)
+    match(model, rows.ctypes.data, len(rows), groups.ctypes.data, costs.ctypes.data)
+    return costs
+
+
 def travelling_groups(model: Handle) -> NDArray[np.bool_]:
     """Which groups of tags have any gait. The model's tag sets are the first groups."""
     return np.asarray(gait_bits(model).reshape(-1, 8 * GAIT_ROWS).any(axis=1))

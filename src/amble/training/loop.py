@@ -5,6 +5,7 @@ with Training(Budget(minutes=10), seed=0, checkpoint=path, identity=hash_of_the_
     training.fit("Learning poses", network, lambda step: ..., share=1.0)
 """
 
+import json
 import math
 import signal
 import threading
@@ -89,6 +90,17 @@ class Training:
     def seconds(self) -> float:
         """How much of the budget's time has gone, earlier runs of a resumed training included."""
         return self._budget.clock() - self._origin
+
+    def has_begun(self, stage: str) -> bool:
+        """In this run, or in the one that it resumes."""
+        return stage in self._state.stages
+
+    def settled(self, name: str, choose: Callable[[], list[tuple[int, ...]]]) -> list[list[int]]:
+        """A choice that shapes the modules. It is made once, for every process and every resumed run."""
+        if name not in self._state.groups:
+            chosen = self._processes.bytes_of_first(json.dumps(choose()).encode() if self.is_first else b"")
+            self._state.groups[name] = {"choice": torch.tensor(json.loads(chosen), dtype=torch.int64)}
+        return list(self._state.groups[name]["choice"].tolist())
 
     def fit(
         self,

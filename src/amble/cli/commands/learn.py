@@ -7,7 +7,8 @@ from typing import Annotated
 
 import typer
 
-_STAGES = "Where to stop: decompressor, extra-features, stepper, or projector, which leaves no database."
+_MINUTES = "How long to train.  [default: 5, or 20 with a stepper]"
+_STAGES = "codebook, or where to stop in the paper's method: decompressor, extra-features, stepper or projector."
 _PICTURES = "Also draw the two side by side (.gif, .webp), or their memory (.png, .svg). May be repeated."
 
 
@@ -18,9 +19,9 @@ def register(app: typer.Typer) -> None:
 def learn(
     model: Annotated[Path, typer.Argument(metavar="MODEL", help="A baked model.")],
     output: Annotated[Path, typer.Option("--output", "-o", metavar="MODEL", help="The learned model to write.")],
-    minutes: Annotated[float | None, typer.Option(metavar="N", help="How long to train.  [default: 20]")] = None,
+    minutes: Annotated[float | None, typer.Option(metavar="N", help=_MINUTES)] = None,
     steps: Annotated[int | None, typer.Option(metavar="N", help="Take this many steps, which repeats exactly.")] = None,
-    stage: Annotated[str, typer.Option(metavar="NAME", help=_STAGES)] = "projector",
+    stage: Annotated[str, typer.Option(metavar="NAME", help=_STAGES)] = "codebook",
     tags: Annotated[
         list[str] | None, typer.Option(metavar="A,-B", help="One more combination of tags to learn. May be repeated.")
     ] = None,
@@ -32,7 +33,7 @@ def learn(
     onnx: Annotated[Path | None, typer.Option(metavar="DIR", help="Also write the networks as ONNX files.")] = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print the comparison as JSON.")] = False,
 ) -> None:
-    """Replace a model's poses and search by small networks, and compare the two.
+    """Make a small model that plays as a baked one does, and compare the two.
 
     After Ctrl-C or a kill, the same command goes on from OUTPUT.checkpoint.
     """
