@@ -1,51 +1,124 @@
-"""Learned Motion Matching on the benchmark set, and on thirty styles."""
+"""Learned Motion Matching on the benchmark set. benchmarks/styles.py has the larger cases."""
 
 import argparse
-import itertools
 import time
-from pathlib import Path
+from dataclasses import replace
 
 import numpy as np
 import onnxruntime
+from scipy.signal import find_peaks
 
 import amble
-from amble.learned.combinations import Combinations
+from amble.formats.container import pack_names
 from amble.learned.memory import plain_size
 from amble.learned.packing import networks_in
+from amble.learned.real_poses import RealPoses
 from amble.learned.trials import lap_figures, step_seconds
-from amble.model.model import database_of
-from amble.quality.courses import eight, random_steering
+from amble.model.model import database_of, model_from
+from amble.playing.recording import pose_log
+from amble.quality.courses import eight
 from amble.training.inference import RuntimeNetwork
 from amble.training.onnx_export import to_onnx
 from benchmarks import scenes
-from benchmarks.kd_tree import TunedTree
-from benchmarks.real_poses import RealPoses
-from benchmarks.report import OUTPUT, ROOT, best_seconds, data_folder, print_table
+from benchmarks.player import Player, figures
+from benchmarks.report import OUTPUT, best_seconds, data_folder, print_table
 
 HEADER = ("what", "figure", "target")
 # Path error, slide, pop, swing and distance from a real pose.
 LIMITS = {1.2: (6, 2, 100, 3.2, 2), 3.0: (15, 15, 170, 2.4, 3.5)}
+_LOCAL_POSE = ("local_rotations", "local_translations")
 
 
-def size_and_accuracy(exact: amble.Model, small: amble.Model, targets: tuple[str, ...]) -> list[tuple[str, str, str]]:
+def size_and_accuracy(exact: amble.Model, small: amble.Model, largest: str) -> list[tuple[str, str, str]]:
     accuracy, size = database_of(small).metadata["learned"]["accuracy"], len(bytes(small))
     ratios = plain_size(database_of(exact)) / size, len(bytes(exact)) / size
     errors = 100 * accuracy["joint_error"], 100 * accuracy["joint_error_99"]
-    rows = {
-        "file; memory": f"{size / 1e6:.2f}; {small.memory / 1e6:.2f} MB",
-        "plain size; exact file, over the learned": "{:.0f}; {:.1f}".format(*ratios),
-        "joint error: mean; 99th percentile": "{:.2f}; {:.2f} cm".format(*errors),
-        "stepper, in the 12th free frame": f"{100 * accuracy['stepper_error']:.2f} cm",
-        "projector's distance over the best": f"{accuracy['projector_ratio']:.3f}",
-        "16-bit against float": f"{100 * accuracy['rounding_error']:.4f} cm",
+    optional = {
+        "kept_share": ("motion in the codebook", "{:.0%}", ""),
+        "codebook_ratio": ("codebook's distance over the best", "{:.3f}", "1.1"),
+        "stepper_error": ("stepper, in the 12th free frame", "{:.4f} m", "0.02 m"),
+        "projector_ratio": ("projector's distance over the best", "{:.3f}", "1.1"),
     }
-    return [(*row, target) for row, target in zip(rows.items(), targets, strict=True)]
+    return [
+        ("file; memory", f"{size / 1e6:.2f}; {small.memory / 1e6:.2f} MB", largest),
+        ("exact file; memory", f"{len(bytes(exact)) / 1e6:.0f}; {exact.memory / 1e6:.0f} MB", ""),
+        ("plain size; exact file, over the learned", "{:.0f}; {:.1f}".format(*ratios), ""),
+        ("joint error: mean; 99th percentile", "{:.2f}; {:.2f} cm".format(*errors), "0.3; 1.5 cm"),
+        ("16-bit against float", f"{100 * accuracy['rounding_error']:.4f} cm", "0.05 cm"),
+        *(
+            (label, form.format(accuracy[key]), most)
+            for key, (label, form, most) in optional.items()
+            if key in accuracy
+        ),
+    ]
+
+
+def step_ratio(exact: amble.Model, small: amble.Model) -> tuple[str, str, str]:
+    theirs, ours = np.min([[step_seconds(model, 1000) for model in (exact, small)] for _ in range(3)], axis=0)
+    return "a step in a crowd of 1,000", f"{ours * 1e6:.1f} µs, {ours / theirs:.2f} times an exact one", "1.6 times"
+
+
+def unreality(real: RealPoses, recording: amble.Recording) -> float:
+    """The mean joint error from every tenth pose to the nearest real one."""
+    rows = pose_log(recording).rows
+    return float(real.nearest(*(np.array(rows[name][120::10]) for name in _LOCAL_POSE))[1].mean())
+
+
+def idle_range(model: amble.Model) -> float:
+    """The largest range of any joint along any axis, in 20 s of standing after a walk."""
+    hero = amble.Character(model)
+    scenes.drive(hero, 3, velocity=(0, 1.2))
+    return float(np.ptp(scenes.drive(hero, 22, velocity=(0, 0))[120:], axis=0).max())
+
+
+def toes_ahead(model: amble.Model, rotations: np.ndarray, translations: np.ndarray) -> list[np.ndarray]:
+    """For each leg, the frames of some local poses at which its toe is farthest ahead of the other."""
+    left, right = (leg.toe for leg in database_of(model).rig.legs)
+    ahead = np.subtract(*model.skeleton.to_world(rotations, translations)[1][:, [left, right], 2].T)
+    return [find_peaks(side * ahead, height=0.15, prominence=0.2)[0] for side in (1, -1)]
+
+
+def with_marked_strides(exact: amble.Model) -> amble.Model:
+    """It has two more events, each marked wherever one toe is farthest ahead."""
+    database, count = database_of(exact), len(exact.events)
+    marks = []
+    for clip in database.clips:
+        # A loop's peak may lie on its seam.
+        frames = np.tile(np.arange(clip.start, clip.stop), 3 if clip.loop else 1)
+        for leg, peaks in enumerate(toes_ahead(exact, *database.local_pose(frames))):
+            marks += [(frame, count + leg) for frame in set(frames[peaks])]
+    events = {
+        "events.names": pack_names([*exact.events, "stride_left", "stride_right"]),
+        "events.mirror": np.append(database.tensors["events.mirror"], [count + 1, count]).astype(np.int32),
+        "events.table": np.array(sorted(marks), np.int32),
+    }
+    return model_from(replace(database, tensors=database.tensors | events))
+
+
+def events_on_time(exact: amble.Model, model: amble.Model, seconds: float = 60) -> float:
+    """On the eight, with no blends or IK: the share of the marks that it plays through which fire within 2 frames.
+
+    The real pose nearest to each one that is shown says where it plays.
+    """
+    database, hits = database_of(exact), []
+    real, (marks, names) = RealPoses(database), database.tensors["events.table"].T
+    marks, names = np.r_[marks, marks + len(database)], np.r_[names, database.tensors["events.mirror"][names]]
+    for speed in LIMITS:
+        hero, path = amble.Character(model, blend="none", foot_locking=False, rate_limit=1, stride_limit=1), eight()
+        poses = [hero.step(scenes.DT, path=path, speed=speed) for _ in range(round(seconds / scenes.DT))]
+        played, _ = real.nearest(*(np.array([getattr(pose, name) for pose in poses]) for name in _LOCAL_POSE))
+        before, after, fired = played[:-1, None], played[1:, None], np.array([pose.events for pose in poses[1:]])
+        steps, passed = np.nonzero((before < marks) & (marks <= after) & (after - before < 4))
+        hits += [
+            fired[max(step - 2, 0) : step + 3, name].any() for step, name in zip(steps, names[passed], strict=True)
+        ]
+    return float(np.mean(hits))
 
 
 def on_the_eight(exact: amble.Model, small: amble.Model, real: RealPoses) -> None:
     for speed, (path_error, slide, pop, swing, unreal) in LIMITS.items():
         runs = [amble.run(model, path=eight(), speed=speed, seconds=60) for model in (exact, small)]
-        laps = [lap_figures(run) | {"unreal": real.nearest(run)[1].mean()} for run in runs]
+        laps = [lap_figures(run) | {"unreal": unreality(real, run)} for run in runs]
         wanted = (
             ("mean speed, m/s", "speed", 1, "within 10%"),
             ("path error, cm", "path_error", 100, path_error),
@@ -60,7 +133,7 @@ def on_the_eight(exact: amble.Model, small: amble.Model, real: RealPoses) -> Non
         print_table(f"The eight at {speed:g} m/s", ("what", "exact", "learned", "target"), rows)
 
 
-def manoeuvres(model: amble.Model) -> list[str]:
+def manoeuvres(exact: amble.Model, model: amble.Model) -> list[str]:
     starts = [scenes.response(model, (v * x, v * z)) for v in LIMITS for x, z in ((0, 1), (1, 0), (0, -1))]
     stops = np.array([scenes.stop_after(model, seconds) for seconds in np.linspace(3, 3.7, 8)])
     hero = amble.Character(model)
@@ -76,6 +149,8 @@ def manoeuvres(model: amble.Model) -> list[str]:
         f"{100 * reversing.slide:.1f} cm/s; {reversing.pop:.0f} m/s²",
         f"{min(s.speed for s in strafes):.2f} m/s; {100 * max(s.slide for s in strafes):.1f} cm/s; "
         f"{max(s.pop for s in strafes):.0f} m/s²",
+        f"{100 * idle_range(model):.1f} cm",
+        f"{events_on_time(exact, model):.1%}",
     ]
 
 
@@ -96,117 +171,66 @@ def an_hour_of_wild_input(model: amble.Model) -> list[tuple[str, str, str]]:
     return [("an hour of wild input: NaNs; freezes; bone error", f"{broken}; {frozen}; {100 * stretch:.4f} cm", "none")]
 
 
-def kd_query_seconds(exact: amble.Model) -> float:
-    crowd = amble.Crowd(exact, 100, seed=0)
-    queries = [
-        crowd.query
-        for step, goal in zip(range(540), random_steering(100), strict=False)
-        if crowd.step(scenes.DT, goal) and step % 50 == 49
-    ]
-    return TunedTree(exact.features[exact.searchable]).query_seconds(np.concatenate(queries))
-
-
 def against_onnx_runtime(small: amble.Model) -> list[tuple[str, str, str]]:
-    """One row to a call, on the states and queries of a running character. ONNX Runtime's buffers are bound."""
-    options = onnxruntime.SessionOptions()
+    """One row to a call, on inputs that spread as the training's did. ONNX Runtime's buffers are bound."""
+    options, rows = onnxruntime.SessionOptions(), []
     options.intra_op_num_threads = 1
-    hero, networks, rows = amble.Character(small), networks_in(database_of(small)), []
-    queries = [
-        hero.status.query for (goal,) in itertools.islice(random_steering(1), 2000) if hero.step(scenes.DT, goal)
-    ]
-    pools = np.eye(len(networks["projector"].input_mean) - len(queries[0]))[[0] * len(queries)]
-    asked = np.hstack([queries, pools]).astype(np.float32)
-    states = RuntimeNetwork(networks["projector"])(asked)[:, :-1].copy()
-    for name, weights in networks.items():
-        inputs, ours = asked if name == "projector" else states, RuntimeNetwork(weights)
+    for name, weights in networks_in(database_of(small)).items():
+        spread = np.random.default_rng(0).normal(size=(2000, len(weights.input_mean))).astype(np.float32)
+        inputs, ours = weights.input_mean + weights.input_scale * spread, RuntimeNetwork(weights)
         session = onnxruntime.InferenceSession(to_onnx(weights, name), options)
         gap = np.abs(session.run(None, {"input": inputs})[0] - RuntimeNetwork(weights, floats=True)(inputs)).max()
         binding = session.io_binding()
         binding.bind_cpu_input("input", inputs[:1])
         binding.bind_output("output")
-        theirs = best_seconds(lambda s=session, b=binding: [s.run_with_iobinding(b) for _ in asked]) / len(asked)
-        own = best_seconds(lambda ours=ours, inputs=inputs: ours(inputs, batch=1)) / len(asked)
+        theirs = best_seconds(lambda s=session, b=binding: [s.run_with_iobinding(b) for _ in range(2000)]) / len(inputs)
+        own = best_seconds(lambda ours=ours, inputs=inputs: ours(inputs, batch=1)) / len(inputs)
         figure = f"{own * 1e6:.1f} µs, {theirs / own:.1f} times as fast; largest difference in floats {gap:.0e}"
         rows.append((f"{name} against ONNX Runtime", figure, "twice as fast"))
     return rows
 
 
-def small_case(exact: amble.Model, small: amble.Model) -> float:
-    """Returns the seconds that a step takes."""
-    rows = size_and_accuracy(exact, small, ("2.4 MB", "at least 70", "0.3; 1.5 cm", "2 cm", "1.1", "0.05 cm"))
-    step, yardstick = step_seconds(small, 1000, steps=270), kd_query_seconds(exact)
-    rows.append(
-        ("a step in a crowd of 1,000", f"{step * 1e6:.1f} µs, 1/{yardstick / step:.0f} of a tuned k-d query", "")
-    )
+def measure_pair(exact: amble.Model, small: amble.Model) -> None:
+    rows = [*size_and_accuracy(exact, small, "2.4 MB"), step_ratio(exact, small)]
     print_table("The benchmark set", HEADER, rows + against_onnx_runtime(small) + an_hour_of_wild_input(small))
-    on_the_eight(exact, small, RealPoses(exact))
+    on_the_eight(exact, small, RealPoses(database_of(exact)))
+    theirs, ours = ([*figures(Player(model))] for model in (exact, small))
+    rows = [(label, *(side[at][1] for side in (theirs, ours))) for at, (label, _) in enumerate(theirs)]
+    print_table('With preset="player"', ("what", "exact", "learned"), rows)
     labels = (
         "start response",
         "slowest stop; drift",
         "reversals: slide; pop",
         "strafes: least speed; slide; pop",
+        "an idle's range",
+        "marked events within 2 frames",
     )
-    targets = ("1 s", "1.5 s; 2 cm", "15; 170", "1.08; 2; 100")
-    rows = zip(labels, manoeuvres(exact), manoeuvres(small), targets, strict=True)
+    targets = ("1 s", "1.5 s; 2 cm", "15; 170", "1.08; 2; 100", "70% of the exact", "95%")
+    rows = zip(labels, manoeuvres(exact, exact), manoeuvres(exact, small), targets, strict=True)
     print_table("Manoeuvres", ("what", "exact", "learned", "target"), rows)
-    return step
 
 
-def share_in_style(exact: amble.Model, model: amble.Model, real: RealPoses) -> dict[str, float]:
-    """For each style: from 1 s after a switch to it, on the eight at its median speed, how often it is what shows."""
-    combinations, shares = Combinations(database_of(exact)), {}
-    speeds = np.linalg.norm(database_of(exact).root_motion()[:, :2], axis=1)
-    for style in exact.tags:
-        hero, recording, path = amble.Character(model), amble.Recording(model), eight()
-        speed = float(np.median(speeds[combinations.poses_of(style).any(axis=0)]))
-        scenes.drive(hero, 2, path=path, speed=1.2)
-        for _ in range(420):
-            recording.add(hero.step(scenes.DT, path=path, speed=speed, tags=style))
-        shares[style] = exact.tagged(style)[real.nearest(recording, skip=60)[0]].mean()
-    return shares
-
-
-def large_case(exact: amble.Model, small: amble.Model, small_step: float | None) -> None:
-    rows = size_and_accuracy(exact, small, ("5 MB", "", "1 cm", "", "", ""))
-    step = step_seconds(small, 1000, steps=270)
-    relative = f", {step / small_step:.2f} times the benchmark set's" if small_step else ""
-    rows.append(("a step in a crowd of 1,000", f"{step * 1e6:.1f} µs{relative}", "twice"))
-    real = RealPoses(exact)
-    for name, model in (("learned", small), ("exact", exact)):
-        shares = share_in_style(exact, model, real)
-        worst = min(shares, key=shares.get)
-        figure = f"{np.mean(list(shares.values())):.0%}; {shares[worst]:.0%} ({worst})"
-        rows.append((f"{name} poses in the chosen style: mean; worst", figure, "at least 80%"))
-    print_table("Thirty styles on 53 joints, of which the 30 finger joints hardly move", HEADER, rows)
-
-
-def trained(name: str, exact: amble.Model, minutes: float) -> amble.Model:
+def trained(name: str, exact: amble.Model, minutes: float, stage: str = "codebook") -> amble.Model:
     start = time.process_time()
-    small = amble.learn(exact, minutes=minutes, checkpoint=OUTPUT / f"{name}.checkpoint")
+    small = amble.learn(exact, minutes=minutes, stage=stage, checkpoint=OUTPUT / f"{name}.checkpoint")
     print(f"\nTrained {name} for {minutes:g} minutes, {(time.process_time() - start) / 60:.1f} of processor time.")
     small.save(OUTPUT / f"{name}-small.amble")
     (OUTPUT / f"{name}.checkpoint").unlink()
-    comparison = amble.compare(exact, small)
-    for suffix in ("gif", "png"):
-        comparison.save(OUTPUT / f"{name}-learned.{suffix}")
     return small
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    for case in ("small", "large"):
-        parser.add_argument(f"--{case}", nargs=2, type=Path, metavar=("EXACT", "LEARNED"), help="measure these files")
-    given, step = parser.parse_args(), None
-    if given.small or given.large:
-        step = small_case(*map(amble.Model.load, given.small)) if given.small else None
-        return large_case(*map(amble.Model.load, given.large), step) if given.large else None
-    data = data_folder()
-    hero = amble.bake(data / "lafan1/locomotion")
-    step = small_case(hero, trained("hero", hero, 20))
-    sources = [data / folder for folder in ("lafan1/locomotion", "lafan1/actions", "bandai/styles")]
-    mannequin = data / "mannequin/AnimationLibrary_Godot_Standard.gltf"
-    styles = amble.bake(sources, recipe=ROOT / "examples/styles.toml", onto=mannequin)
-    return large_case(styles, trained("styles", styles, 60), step)
+    parser.add_argument("--minutes", type=float, default=5)
+    parser.add_argument("--stage", default="codebook")
+    parser.add_argument("--learned", type=amble.Model.load, metavar="FILE", help="measure what an earlier run trained")
+    given = parser.parse_args()
+    exact = with_marked_strides(amble.bake(data_folder() / "lafan1/locomotion"))
+    small = given.learned or trained(f"hero-{given.stage}", exact, given.minutes, given.stage)
+    measure_pair(exact, small)
+    comparison = amble.compare(exact, small)
+    for suffix in ("gif", "png"):
+        comparison.save(OUTPUT / f"hero-learned.{suffix}")
 
 
 if __name__ == "__main__":
