@@ -64,6 +64,15 @@ def test_world_transforms_are_the_local_ones_under_the_root(game_model):
     np.testing.assert_allclose(pose.root_delta, pose.root_position - before.root_position, atol=1e-6)
 
 
+def test_rotations_keep_unit_length_through_leaning_looking_and_foot_locking(game_model):
+    hero, random, rotations = amble.Character(game_model, preset="player"), np.random.default_rng(0), []
+    for _ in range(10):
+        goals = {"velocity": 2 * random.normal(size=2), "facing": random.normal(size=2), "look_at": (4, 1, 3)}
+        poses = [hero.step(DT, **goals) for _ in range(30)]
+        rotations += [(pose.local_rotations, pose.world_rotations) for pose in poses]
+    np.testing.assert_allclose(np.linalg.norm(rotations, axis=-1), 1, atol=2e-6)
+
+
 def test_it_starts_within_a_second_and_stops_dead(actor_model):
     assert max(scenes.response(actor_model, velocity) for velocity in [(0, 1.2), (3, 0), (0, -3)]) < 1
     for seconds in (3, 3.2, 3.4):

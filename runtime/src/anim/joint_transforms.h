@@ -49,7 +49,7 @@ inline void place_branch(const Skeleton& skeleton, int top, std::initializer_lis
         const JointTurn* turn =
             std::find_if(turns.begin(), turns.end(), [&](const JointTurn& any) { return any.joint == joint; });
         if (turn != turns.end())
-            at.local_rotations[joint] = inverse(at.rotations[skeleton.parents[joint]]) * turn->rotation;
+            at.local_rotations[joint] = renormalised(inverse(at.rotations[skeleton.parents[joint]]) * turn->rotation);
         place_joint(skeleton, joint, at);
     }
 }

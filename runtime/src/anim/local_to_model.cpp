@@ -62,7 +62,7 @@ void turn_body(const Skeleton& skeleton, Quat turn, const JointTransforms& at) {
     const Vec3 from_middle = at.positions[pelvis] - middle_of_hips(skeleton, at);
     const Quat above = pelvis ? at.rotations[skeleton.parents[pelvis]] : kNoRotation;
     at.rotations[pelvis] = turn * at.rotations[pelvis];
-    at.local_rotations[pelvis] = inverse(above) * at.rotations[pelvis];
+    at.local_rotations[pelvis] = renormalised(inverse(above) * at.rotations[pelvis]);
     move_hips(skeleton, rotate(turn, from_middle) - from_middle, at);
     place_range(skeleton, pelvis + 1, skeleton.subtree_ends[pelvis], at);
     for (const LooseFoot& foot : skeleton.loose_feet) {

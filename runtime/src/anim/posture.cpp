@@ -23,7 +23,8 @@ void place_chain(const Skeleton& skeleton, int joint, const JointTransforms& at)
 
 // By a rotation in the root's space. The joint must have been placed.
 void turn_joint(int joint, Quat by, const JointTransforms& at) {
-    at.local_rotations[joint] = at.local_rotations[joint] * (inverse(at.rotations[joint]) * by * at.rotations[joint]);
+    at.local_rotations[joint] =
+        renormalised(at.local_rotations[joint] * (inverse(at.rotations[joint]) * by * at.rotations[joint]));
     at.rotations[joint] = by * at.rotations[joint];
 }
 

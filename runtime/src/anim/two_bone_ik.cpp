@@ -80,7 +80,7 @@ void turn_limb(const Skeleton& skeleton, int top, std::initializer_list<JointTur
     place_branch(skeleton, top, turns, at);
     set_position(skeleton, foot->joint, at.positions[carrier] + rotate(at.rotations[carrier], place), at);
     at.local_rotations[foot->joint] =
-        inverse(at.rotations[skeleton.parents[foot->joint]]) * at.rotations[carrier] * rotation;
+        renormalised(inverse(at.rotations[skeleton.parents[foot->joint]]) * at.rotations[carrier] * rotation);
     place_branch(skeleton, foot->joint, turns, at);
 }
 

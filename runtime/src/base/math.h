@@ -94,6 +94,12 @@ inline Quat normalised(Quat q) {
     return {q.x * scale, q.y * scale, q.z * scale, q.w * scale};
 }
 
+// For one that only rounding has taken off unit length. A product with an `inverse` would multiply that error.
+inline Quat renormalised(Quat q) {
+    const float scale = 1.5f - 0.5f * dot(q, q);
+    return {q.x * scale, q.y * scale, q.z * scale, q.w * scale};
+}
+
 inline Vec3 rotate(Quat q, Vec3 v) {
     const Vec3 t = cross(axis_part(q), v) * 2;
     return v + t * q.w + cross(axis_part(q), t);
