@@ -239,10 +239,30 @@ TEST(a_foot_floor_takes_a_planted_foot_onto_a_higher_tread_and_a_lifted_one_less
         foot.plan({lock, {}, 1}, {0, 0.1f}, {}, points);
         foot.follow({lock, {}, 1}, heights, 0, kStep, {});
     }
-    foot.settle(0, 0, 1, {});
+    foot.settle({lock, {}, 1}, 0, 0, 0, {});
     CHECK_NEAR(foot.floor(), 0.2f, 0.005f);
-    foot.settle(0.15f, 0, 1, {});
+    foot.settle({lock, {}, 1}, 0.15f, 0, 0, {});
     CHECK(foot.floor() < 0.15f && foot.floor() + 0.15f > 0.2f);
+}
+
+TEST(a_foot_floor_sets_off_gently_for_a_tread_and_does_not_pass_it) {
+    FootLock lock;
+    lock.set_contact(true, kStep, {});
+    FootFloor foot;
+    const FootFloor::Inputs inputs{lock, {}, 1};
+    Vec2 points[FootFloor::kProbes];
+    float heights[FootFloor::kProbes];
+    std::fill_n(heights, FootFloor::kProbes, 0.2f);
+    float last_rise = 0;
+    for (int frame = 0; frame < 20; ++frame) {
+        const float before = foot.floor();
+        foot.plan(inputs, {0, 0.1f}, {}, points);
+        foot.follow(inputs, heights, 0, kStep, {});
+        foot.settle(inputs, 0, 0, kStep, {});
+        CHECK((foot.floor() - before - last_rise) / (kStep * kStep) < 20 && foot.floor() < 0.21f);
+        last_rise = foot.floor() - before;
+    }
+    CHECK_NEAR(foot.floor(), 0.2f, 0.005f);
 }
 
 TEST(an_errand_walks_toward_a_far_prop_and_is_blocked_if_it_gets_no_nearer) {

@@ -113,13 +113,20 @@ void FootFloor::follow(const Inputs& in, const float (&heights)[kProbes], float 
 }
 
 // A foot that the animation lifts high has no need to follow the ground, and keeps nearer to its place under the hips.
-void FootFloor::settle(float clearance, float body_floor, float size, const FootFloorTuning& tuning) {
-    const float lifted = std::max(clearance - tuning.planted_clearance * size, 0.0f);
+void FootFloor::settle(const Inputs& in, float clearance, float body_floor, float seconds,
+                       const FootFloorTuning& tuning) {
+    const float lifted = std::max(clearance - tuning.planted_clearance * in.size, 0.0f);
     const float apart = body_floor - line_;
     const float most = lifted * (apart < 0 ? tuning.uphill_share : tuning.downhill_share);
     const float toward_body = most > 0 ? apart * most / std::sqrt(square(apart) + square(most)) : 0;
-    freedom_ = smoothstep(lifted / (tuning.free_height * size));
-    floor_ = line_ + std::max(toward_body, lift_ - lifted);
+    freedom_ = smoothstep(lifted / (tuning.free_height * in.size));
+    const float wanted = line_ + std::max(toward_body, lift_ - lifted);
+    // That leaps when a probe crosses an edge. Only speeding up is limited, so the floor never overshoots.
+    const float gain = (tuning.max_acceleration * in.size + tuning.acceleration_share * length(in.travel)) * seconds;
+    floor_velocity_ =
+        settled(std::clamp((wanted - floor_) * per_second(seconds), std::min(floor_velocity_, 0.0f) - gain,
+                           std::max(floor_velocity_, 0.0f) + gain));
+    floor_ = seconds > 0 ? floor_ + floor_velocity_ * seconds : wanted;
 }
 
 }  // namespace amble

@@ -43,6 +43,9 @@ struct FootFloorTuning {
     float planted_clearance = 0.03f;  // m of an animated toe's height that are no lift
     float uphill_share = 0.7f;        // of the lift, which ground above the body's takes the place of
     float downhill_share = 0.6f;      // of it, which is added over ground below the body's
+
+    float max_acceleration = 18;    // m/s² with which the floor sets off up or down,
+    float acceleration_share = 28;  // and this much more for each m/s of travel
 };
 
 class FootFloor {
@@ -82,10 +85,14 @@ public:
     void follow(const Inputs& in, const float (&heights)[kProbes], float own_slope, float seconds,
                 const FootFloorTuning& tuning);
     // `clearance` is the animated toe's height, and `body_floor` is where the floor would be if the foot went with the
-    // hips.
-    void settle(float clearance, float body_floor, float size, const FootFloorTuning& tuning);
+    // hips. With no `seconds`, the floor is there at once.
+    void settle(const Inputs& in, float clearance, float body_floor, float seconds, const FootFloorTuning& tuning);
     // It stays where it is in the world while the root rises past it.
-    void rebase(float rise, float limit) { line_ = std::clamp(line_ - rise, -limit, limit); }
+    void rebase(float rise, float limit) {
+        const float before = line_;
+        line_ = std::clamp(line_ - rise, -limit, limit);
+        floor_ += line_ - before;
+    }
 
 private:
     float seconds_to_landing(const FootLock& lock) const {
@@ -101,6 +108,7 @@ private:
     // How far above the line the toe must be.
     float lift_ = 0;
     float floor_ = 0;
+    float floor_velocity_ = 0;
     float shift_ = 0;
     // The way that it points, and the slope that it is tilted to.
     Vec2 forward_{0, 1};

@@ -246,10 +246,10 @@ float GroundAlign::wanted_hips(const Inputs& in, const GroundAlignTuning& tuning
     return std::max(std::min(mean, highest), lowest);
 }
 
-void GroundAlign::settle_floor(int leg, const Inputs& in, const GroundAlignTuning& tuning) {
+void GroundAlign::settle_floor(int leg, const Inputs& in, float seconds, const GroundAlignTuning& tuning) {
     Limb& limb = limbs_[leg];
     const float body_floor = body_->hips + pitch_rise(leg) + clip_ground(leg, in.pose);
-    limb.foot.settle(limb.clearance, body_floor, skeleton_->size, tuning.foot);
+    limb.foot.settle(foot_inputs(leg, in), limb.clearance, body_floor, seconds, tuning.foot);
     const float room = std::max(limb.room, 0.0f);
     const float band = std::min(tuning.fold_band * skeleton_->size, room);
     floors_[leg] = body_floor + level_off(limb.foot.floor() - body_floor, room, band);
@@ -275,8 +275,9 @@ const Place* GroundAlign::follow_with_legs(const Inputs& in, const Place* probes
     const float hips = legs ? wanted_hips(in, tuning) : 0;
     const float climb = body_->slope * length(in.travel);
     pull_climbing(body_->hips, body_->hips_velocity, hips, climb, tuning.hips_stiffness, seconds);
+    const float settling = landed() ? seconds : 0;
     if (!landed()) *body_ = {true, root.place.y, 0, hips, 0, 0, 0, 0, body_->pitch, 0};
-    for (int leg = 0; leg < legs; ++leg) settle_floor(leg, in, tuning);
+    for (int leg = 0; leg < legs; ++leg) settle_floor(leg, in, settling, tuning);
     return probes + probe_count(legs);
 }
 

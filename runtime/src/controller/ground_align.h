@@ -140,7 +140,7 @@ private:
     float pitch_advance(int leg) const { return limbs_[leg].hip_ahead * (1 / std::sqrt(1 + square(pitch())) - 1); }
     float pitch_rise(int leg) const { return (limbs_[leg].hip_ahead + pitch_advance(leg)) * pitch(); }
     float wanted_hips(const Inputs& in, const GroundAlignTuning& tuning) const;
-    void settle_floor(int leg, const Inputs& in, const GroundAlignTuning& tuning);
+    void settle_floor(int leg, const Inputs& in, float seconds, const GroundAlignTuning& tuning);
 
     const Skeleton* skeleton_;
     const Clips* clips_;
