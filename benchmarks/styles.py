@@ -24,19 +24,23 @@ from benchmarks.report import OUTPUT, ROOT, data_folder, print_table
 
 _RECIPE = ROOT / "examples/styles.toml"
 _MANNEQUIN = "mannequin/AnimationLibrary_Godot_Standard.gltf"
-_HAND_MOTIONS, _TAKES = 16, 6
+_HAND_MOTIONS, _TAKES, _RANDOM_COURSES = 16, 6, 72
 _FILMED = ("drunk", "trotting", "saluting", "chimpira", "old")
 
 
-def _toward(headings: Callable[[int], float]) -> Steering:
-    return lambda step, speeds: {"velocity": np.outer(speeds, (np.sin(headings(step)), np.cos(headings(step))))}
+def _toward(headings: Callable[[int], float], pace: float = 1) -> Steering:
+    return lambda step, speeds: {"velocity": np.outer(pace * speeds, (np.sin(headings(step)), np.cos(headings(step))))}
+
+
+def _random_headings(course: int) -> Callable[[int], float]:
+    return lambda step: np.random.default_rng([step // 90, course]).uniform(-np.pi, np.pi)
 
 
 COURSES: dict[str, Steering | None] = {
     "the eight": None,
     "a straight line": _toward(lambda _: 0),
     "a circle": _toward(lambda step: step / 90),
-    "a new heading every 1.5 s": _toward(lambda step: np.random.default_rng(step // 90).uniform(-np.pi, np.pi)),
+    "a new heading every 1.5 s": _toward(_random_headings(0)),
 }
 
 
@@ -94,6 +98,19 @@ def print_styles(
     print_table(title, header, style_rows(exact, models, courses))
 
 
+def swing_rows(exact: amble.Model, small: amble.Model) -> Iterator[tuple[str, ...]]:
+    """One course turns on which clips a character settles in. The exact one at another pace shows by how much."""
+    trial = StyleTrial(exact)
+
+    def swings(model: amble.Model, pace: float) -> np.ndarray:
+        courses = (_toward(_random_headings(course), pace) for course in range(_RANDOM_COURSES))
+        return np.array([[*trial.hand_swings(model, _TAKES, steering).values()] for steering in courses])
+
+    theirs = swings(exact, 1)
+    for name, ours in (("learned", swings(small, 1)), ("exact, 1% faster", swings(exact, 1.01))):
+        yield name, f"{(ours.sum(axis=0) / theirs.sum(axis=0)).min():.2f}", f"{(ours / theirs).min():.2f}"
+
+
 def film(exact: amble.Model, small: amble.Model) -> None:
     for style in _FILMED:
         runs = [amble.run(model, path=eight(), speed=1.0, tags=style, seconds=8) for model in (exact, small)]
@@ -131,7 +148,10 @@ def main() -> None:
     if unknown := set(given.cases) - set(cases):
         parser.error(f"there is no case {min(unknown)}")
     if "bandai" in given.cases:
-        case("bandai", bandai_styles(), given.minutes)
+        exact = bandai_styles()
+        rows = swing_rows(exact, case("bandai", exact, given.minutes))
+        title = f"The worst style's hand swing over the exact one's, on {_RANDOM_COURSES} courses of random headings"
+        print_table(title, ("model", "all together", "the worst course"), rows)
     if set(given.cases) == {"bandai"}:
         return
     styles = thirty_styles()

@@ -42,9 +42,9 @@ class StyleTrial:
         """
         if not self._real:
             return {}
-        path, figures = eight(self._size), {}
-        for style, speed in self._speeds.items():
-            local = self._play(model, style, speed, takes, steering or (lambda _, pace: {"path": path, "speed": pace}))
+        figures = {}
+        for style in self._speeds:
+            local = self._play(model, style, takes, steering or self._along_the_eight())
             judged = [part[::_FRAMES_APART].reshape(-1, *part.shape[2:]) for part in local]
             tagged = self._exact.tagged(style)
             figures[style] = {
@@ -54,13 +54,21 @@ class StyleTrial:
             }
         return figures
 
-    def _play(self, model: Model, style: str, speed: float, takes: int, steering: Steering) -> tuple[Floats, Floats]:
+    def hand_swings(self, model: Model, takes: int, steering: Steering) -> dict[str, float]:
+        """That one of the `figures`, which is much the quickest."""
+        return {style: self._hand_swing(*self._play(model, style, takes, steering)) for style in self._speeds}
+
+    def _along_the_eight(self) -> Steering:
+        path = eight(self._size)
+        return lambda _, speeds: {"path": path, "speed": speeds}
+
+    def _play(self, model: Model, style: str, takes: int, steering: Steering) -> tuple[Floats, Floats]:
         """Local rotations and translations, each (frames, takes, joints, ...)."""
         crowd, poses = Crowd(model, takes), []
         switches = _SECONDS_BEFORE * FPS + _FRAMES_BETWEEN_TAKES * np.arange(takes)
         judged = switches + np.arange(_SETTLING_SECONDS * FPS, (_SETTLING_SECONDS + _JUDGED_SECONDS) * FPS)[:, None]
         for step in range(judged.max() + 1):
-            goals = steering(step, np.where(step < switches, _WALK * self._size, speed))
+            goals = steering(step, np.where(step < switches, _WALK * self._size, self._speeds[style]))
             poses.append(crowd.step(1 / FPS, **goals, tags=[None if step < switch else [style] for switch in switches]))
         rotations = np.array([pose.local_rotations for pose in poses])[judged, np.arange(takes)]
         return rotations, np.array([pose.local_translations for pose in poses])[judged, np.arange(takes)]
