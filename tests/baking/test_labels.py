@@ -5,11 +5,10 @@ import pytest
 
 import amble
 from amble.baking.bake import bake_database
-from amble.baking.judging.flags import UNREACHABLE
 from amble.baking.names import other_side, tag_from_name
 from amble.errors import AmbleError
 from amble.generated.actor import generated_clips, generated_take
-from amble.model.database import PoseFlag
+from amble.model.database import NEVER_JUMPED_TO, PoseFlag
 from amble.model.report import model_report
 from amble.motion.spans import spans
 from tests.baking.game_clips import cycle, joined, moved, on_the_spot, posed, t_pose, turned
@@ -27,7 +26,7 @@ def test_a_loop_on_the_spot_travels_steadily_wraps_and_is_searchable_throughout(
     clip, speed = cycle(take)
     database = bake_database(on_the_spot(clip)[: len(clip) - 1 + repeat_first])
     assert (database.clips[0].loop, len(database)) == (True, len(clip) - 1)
-    assert not database.flagged(UNREACHABLE).any()
+    assert not database.flagged(NEVER_JUMPED_TO).any()
     np.testing.assert_allclose(database.root_motion(), [[0, speed, 0]] * len(database), atol=0.04 * speed)
     np.testing.assert_allclose(channel_values(database, "trajectory_positions")[:, -1], speed, rtol=0.04)
     assert database.curves().any(axis=1).mean() > 0.5
@@ -92,7 +91,7 @@ def test_a_trajectory_does_not_promise_what_steering_leaves_out():
 
 def test_a_clip_shorter_than_the_horizon_is_mostly_searchable_and_can_pause():
     database = bake_database(cycle()[0][:18])
-    assert spans(~database.flagged(UNREACHABLE)) == [(0, 12)]
+    assert spans(~database.flagged(NEVER_JUMPED_TO)) == [(0, 12)]
     assert database.flagged(PoseFlag.PAUSE)[:12].sum() == 3
 
 

@@ -5,12 +5,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from amble.baking.judging.flags import UNREACHABLE
 from amble.baking.judging.labels import Labels
 from amble.baking.names import OPT_IN_TAGS, pace_from_name
 from amble.baking.preparing import RATE, PreparedClip
 from amble.baking.target import Target
-from amble.model.database import Database, PoseFlag
+from amble.model.database import NEVER_JUMPED_TO, Database, PoseFlag
 from amble.model.model import Model, model_from
 from amble.motion.arrays import Floats, Integers
 from amble.playing.crowd import Crowd
@@ -60,7 +59,7 @@ def promised_gaits(clips: Sequence[PreparedClip], labels: Labels, target: Target
         loops, speeds = [], [np.zeros(0)]
         for index, clip in enumerate(clips):
             frames = labels.steered(index, tag) & (labels.flags[index] & PoseFlag.STILL == 0)
-            if (labels.flags[index][frames] & UNREACHABLE != 0).all():
+            if (labels.flags[index][frames] & NEVER_JUMPED_TO != 0).all():
                 continue
             sideways, forward = clip.root_motion[frames, :2].T
             if clip.verdict is None:

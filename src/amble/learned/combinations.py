@@ -6,14 +6,13 @@ import numpy as np
 
 from amble.errors import AmbleError, unknown_name
 from amble.formats.container import Tensors, pack_names
-from amble.model.database import Database, PoseFlag
+from amble.model.database import NEVER_JUMPED_TO, Database, PoseFlag
 from amble.model.model import loaded_model, model_from
 from amble.motion.arrays import Integers, Mask
 from amble.native.playing import GAIT_ROWS, gait_bits
 
 # The runtime's PoseKind.
 MOVING, STILL, PAUSE = 1, 2, 4
-_NEVER_JUMPED_TO = PoseFlag.DO_NOT_USE | PoseFlag.NEXT_NATURAL | PoseFlag.ENDING
 
 
 class Combinations:
@@ -111,7 +110,7 @@ def _tag_sets_of_both_sides(database: Database) -> tuple[Mask, Integers]:
 
 def pose_kinds(database: Database) -> Integers:
     """(plain or mirrored, frames) the kinds of search that may return each pose."""
-    kinds = np.where(database.flagged(PoseFlag.STILL), STILL, MOVING) * ~database.flagged(_NEVER_JUMPED_TO)
+    kinds = np.where(database.flagged(PoseFlag.STILL), STILL, MOVING) * ~database.flagged(NEVER_JUMPED_TO)
     kinds |= PAUSE * (database.flagged(PoseFlag.PAUSE) & ~database.flagged(PoseFlag.DO_NOT_USE | PoseFlag.NEXT_NATURAL))
     plays_mirrored = np.repeat([clip.mirrored for clip in database.clips], np.diff(database.tensors["clips.starts"]))
     return np.stack([kinds, kinds * plays_mirrored]).astype(np.uint8)

@@ -11,7 +11,7 @@ from amble.analysis.contacts import body_size
 from amble.learned.combinations import MOVING, PAUSE, STILL, pose_kinds
 from amble.learned.pose_vectors import MARKER_DISTANCE
 from amble.learned.splines import SPARE_KEYS, fit_spline
-from amble.model.database import Database, PoseFlag, Source, StoredClip
+from amble.model.database import Database, PoseFlag, Source, StoredClip, ending_length
 from amble.motion import rotations as quat
 from amble.motion.arrays import Floats, Integers, Mask
 from amble.motion.spans import bridged, spans, widened
@@ -20,8 +20,8 @@ from amble.motion.spans import bridged, spans, widened
 # whole, and in its worst second, which may be the one walk in a long idle.
 _SPACINGS = (1 / 30, 1 / 20, 1 / 15, 1 / 12, 1 / 10, 1 / 7.5, 1 / 5)
 _MEAN_TOLERANCE, _WORST_TOLERANCE = 0.002, 0.004
-# In seconds. Play is counted over a window. A stretch goes on past its last wanted frame, for a search to leave it in.
-_WINDOW, _LEAD_IN, _ENDING, _SHORTEST_GAP = 0.5, 0.05, 0.2, 0.4
+# In seconds. Play is counted over a window.
+_WINDOW, _LEAD_IN, _SHORTEST_GAP = 0.5, 0.05, 0.4
 # A loop of up to so many seconds is kept whole, and an idle this far each way from where it is entered.
 _LONGEST_WHOLE = 30.0
 
@@ -108,7 +108,8 @@ class StretchChooser:
             idles = np.zeros_like(own)
             for first, end in spans(still[start:stop]):
                 idles[first:end] = widened(own[first:end], longest, longest)
-            own = widened(own | idles, self._frames_in(_LEAD_IN), self._frames_in(_ENDING))
+            # A stretch goes on past its last wanted frame, for a search to leave it in.
+            own = widened(own | idles, self._frames_in(_LEAD_IN), ending_length(stop - start, database.rate))
             kept[start:stop] = bridged(own, self._frames_in(_SHORTEST_GAP))
         return self._stretches(kept)
 
@@ -153,7 +154,7 @@ def with_only(database: Database, stretches: list[Stretch]) -> Database:
         # Where a loop is cut, its last frame no longer leads on to its first.
         went_on = usable[stretch.stop] if stretch.stop < clip.stop else clip.loop and not stretch.loop
         if went_on:
-            ending = flags[stretch.stop - min(round(_ENDING * database.rate), stretch.length // 3) : stretch.stop]
+            ending = flags[stretch.stop - ending_length(stretch.length, database.rate) : stretch.stop]
             ending[ending & PoseFlag.STILL == 0] |= np.uint8(PoseFlag.ENDING)
     return replace(database, tensors=database.tensors | {"poses.flags": flags})
 

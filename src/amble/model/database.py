@@ -38,6 +38,15 @@ class PoseFlag(IntFlag):
     PAUSE = 16
 
 
+NEVER_JUMPED_TO = PoseFlag.DO_NOT_USE | PoseFlag.NEXT_NATURAL | PoseFlag.ENDING
+_ENDING_SECONDS = 0.2
+
+
+def ending_length(frames: int, rate: float) -> int:
+    """How many of so many frames in a row are their `ENDING`, which leaves a search the time to find another."""
+    return min(round(_ENDING_SECONDS * rate), max(frames // 3, frames > 1))
+
+
 class ClipFlag(IntFlag):
     LOOP = 1
     MIRRORED = 2

@@ -16,7 +16,7 @@ from amble.formats.container import unpacking
 from amble.formats.outputs import write_output
 from amble.keywords import checks_keywords
 from amble.model.arguments import Tags, choice, number, numbers, tag_text
-from amble.model.database import Database, PoseFlag
+from amble.model.database import NEVER_JUMPED_TO, Database
 from amble.model.loaded import LoadedModel
 from amble.model.report import model_report
 from amble.motion.arrays import Floats, Mask
@@ -107,7 +107,7 @@ class Model:
     def searchable(self) -> Mask:
         """(poses,) which a search may return."""
         database = self._loaded.database
-        usable = ~database.flagged(PoseFlag.DO_NOT_USE | PoseFlag.NEXT_NATURAL | PoseFlag.ENDING)
+        usable = ~database.flagged(NEVER_JUMPED_TO)
         twinned = np.repeat([clip.mirrored for clip in database.clips], np.diff(database.tensors["clips.starts"]))
         return _read_only(np.concatenate([usable & twinned if mirrored else usable for mirrored in self._sides()]))
 

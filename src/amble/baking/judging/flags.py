@@ -9,13 +9,10 @@ from scipy.ndimage import median_filter
 
 from amble.baking.judging.postures import Posture
 from amble.baking.preparing import RATE, PreparedClip
-from amble.model.database import PoseFlag
+from amble.model.database import PoseFlag, ending_length
 from amble.motion.arrays import Integers, Mask
 from amble.motion.spans import spans, sustained, widened
 
-UNREACHABLE = PoseFlag.DO_NOT_USE | PoseFlag.NEXT_NATURAL | PoseFlag.ENDING
-
-_ENDING_SECONDS = 0.2
 _PAUSE_FRAMES = 3
 _JOLT = 120.0  # m/s²
 _JOLT_FACTOR = 4.0  # over the frames around it
@@ -89,7 +86,7 @@ def _flags(own: TaggedClip, still: Mask) -> Flags:
     # Steering leaves a clip where its locomotion gives way to something else, just as at its end.
     for start, stop in {*spans(usable), *spans(own.ordinary)}:
         if not (clip.loop and stop == len(clip) and usable[0]):
-            ending[stop - min(round(_ENDING_SECONDS * RATE), max((stop - start) // 3, stop - start > 1)) : stop] = True
+            ending[stop - ending_length(stop - start, RATE) : stop] = True
     ending &= ~still
     next_natural = own.next_natural | (_jolted(own) & usable & ~still)
     lifted = 1 - clip.contacts.mean(axis=1) if clip.contacts.size else 0.0

@@ -6,14 +6,14 @@ from itertools import compress
 
 import numpy as np
 
-from amble.baking.judging.flags import UNREACHABLE, Flags, TaggedClip, pose_flags
+from amble.baking.judging.flags import Flags, TaggedClip, pose_flags
 from amble.baking.judging.postures import Posture, automatic_tags, standing_height
 from amble.baking.names import OPT_IN_TAGS, PAIRED_TAG, WAYS_OF_MOVING, other_side
 from amble.baking.preparing import RATE, PreparedClip
 from amble.baking.ranges import rule_frames, switched, usable_frames
 from amble.errors import AmbleError, unknown_name
 from amble.formats.container import Tensors, pack_names
-from amble.model.database import PoseFlag
+from amble.model.database import NEVER_JUMPED_TO, PoseFlag
 from amble.motion.arrays import Integers, Mask
 from amble.recipe.schema import Recipe
 
@@ -87,7 +87,7 @@ def label_clips(
     ]
     flags, frame_sets = pose_flags(tagged, standing), [own.tag_set for own in tagged]
     labels = Labels(tags, automatic, opt_in, let_in, [*sets], frame_sets, flags)
-    if not any((labels.steered(index) & (flags[index] & UNREACHABLE == 0)).any() for index in range(len(clips))):
+    if not any((labels.steered(index) & (flags[index] & NEVER_JUMPED_TO == 0)).any() for index in range(len(clips))):
         raise AmbleError(
             "The recipe leaves no pose for untagged steering: every frame is do_not_use, next_natural or has an "
             "opt-in tag. Set opt_in = false under [tags.NAME] for one of them."
