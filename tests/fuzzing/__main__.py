@@ -3,6 +3,7 @@
 An input is a reader's name, a newline and a file. Each kind of failure is printed once and kept in FOLDER/found.
 """
 
+import gc
 import os
 import random
 import sys
@@ -11,18 +12,26 @@ import traceback
 import warnings
 from collections import Counter
 from pathlib import Path
+from types import FunctionType
 
 import atheris
+
+from tests.fuzzing.mutations import Mutations
+from tests.fuzzing.readers import READERS, attempt, seeds_of
 
 # Only the readers are traced: tracing all of amble would halve the speed.
 _TRACED = ["formats", "files", "gestures", "recipe", "posing", "playing.stick", "playing.path", "playing.terrain"]
 _TRACED += ["model.database", "rigging.units", "motion.skeleton", "motion.positions"]
-with atheris.instrument_imports(include=[f"amble.{name}" for name in _TRACED], enable_loader_override=False):
-    from tests.fuzzing.mutations import Mutations
-    from tests.fuzzing.readers import READERS, attempt, seeds_of
-
 _LONGEST = 1_000_000
 _SLOW = 6.0  # s of processor time for one file
+
+
+def trace_readers():
+    """Those that are imported by now. Atheris's import hook cannot see through an editable install's loader."""
+    modules = tuple(f"amble.{name}" for name in _TRACED)
+    for found in gc.get_objects():
+        if type(found) is FunctionType and str(found.__module__).startswith(modules):
+            atheris.instrument_func(found)
 
 
 class Campaign:
@@ -33,8 +42,10 @@ class Campaign:
         self.spent, self.tried, self.failures, self.latest = dict.fromkeys(names, 0.0), Counter(), set(), {}
         for name in names:
             for number, seed in enumerate(seeds_of(name, self.scratch)):
+                attempt(name, seed, self.scratch)  # A reader is imported at its first use.
                 self.latest[name] = f"{name}\n".encode() + seed
                 (self.corpus / f"{name}-{number}").write_bytes(self.latest[name])
+        trace_readers()
         self.deadline = time.process_time() + seconds
 
     def mutate(self, data, _most, seed):
