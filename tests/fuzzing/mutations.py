@@ -100,6 +100,8 @@ class Mutations:
         return changed
 
     def _array(self, array, dtypes):
+        if not array.size:  # Its other axes may be too long to loop over.
+            return array
         way, changed = self.random.randrange(8), np.array(array)
         if way == 0:
             return changed.astype(self.random.choice(dtypes))
