@@ -27,6 +27,9 @@ def test_the_fuzzer_starts_from_files_that_are_read(tmp_path, name):
     [
         ("recipe.toml", f"version = {ENDLESS}".encode()),
         ("gestures.toml", f"version = {ENDLESS}".encode()),
+        ("recipe.toml", f"version = 0x{ENDLESS}".encode()),
+        ("recipe.toml", f"unit = 0x{ENDLESS}".encode()),
+        ("gestures.toml", f"version = 0x{ENDLESS}".encode()),
         ("keys.json", f"[{ENDLESS}]".encode()),
         ("player.npy", npy_bytes(np.ones((3, 33, 3))).replace(b"3)", b"3 ")),
         ("player.npy", npy_bytes(np.ones((3, 33, 3))).replace(b"3), }" + b" " * 30, b"9" * 31 + b"), }")),
@@ -47,7 +50,12 @@ def test_an_empty_array_of_an_archive_may_claim_any_other_length(tmp_path, lengt
 
 
 @pytest.mark.parametrize(
-    "odd", [{"offsets": np.full((3, 3), 1j)}, {"joint_names": np.uint32([2**31, 98, 99]).view("U1")}]
+    "odd",
+    [
+        {"offsets": np.full((3, 3), 1j)},
+        {"amble_version": np.array(complex("nan"))},
+        {"joint_names": np.uint32([2**31, 98, 99]).view("U1")},
+    ],
 )
 def test_an_archive_may_hold_complex_numbers_or_text_beyond_unicode(tmp_path, odd):
     arrays, stream = dict(np.load(io.BytesIO(seeds_of("motion.npz", tmp_path)[0]))), io.BytesIO()

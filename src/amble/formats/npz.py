@@ -72,7 +72,7 @@ def read_npz(path: Path, *, fps: float | None = None) -> RawMotion:
             "Load it with NumPy, and pass it to amble.Clip or amble.Clip.from_positions.",
         )
     try:
-        if arrays["amble_version"] > VERSION:
+        if np.real(arrays["amble_version"]) > VERSION:
             raise AmbleError("a newer amble wrote this file. Upgrade amble to read it.")
         _check_values(arrays)
         check_joints(path, len(arrays["joint_names"]))

@@ -29,6 +29,7 @@ def parse_set(text: str, path: PathLike) -> GestureSet:
     lifted = _FRAMES.sub(lambda found: _lift(found, frames) + "\n" * found[0].count("\n"), text)
     try:
         fields = tomllib.loads(lifted)
+        repr(fields)  # Raises for an endless hexadecimal number, which no later message could show.
     except (ValueError, RecursionError) as error:
         found = re.fullmatch(r"(.*) \(at line (\d+).*", str(error))
         problem, line = (found[1], int(found[2])) if found else (str(error), None)

@@ -60,6 +60,7 @@ def read_recipe_text(path: PathLike) -> str:
 def parse_recipe(text: str, origin: object) -> Recipe:
     try:
         data = tomllib.loads(text)
+        repr(data)  # Raises for an endless hexadecimal number, which no later message could show.
     except RecursionError:
         raise FileError(origin, "its lists or tables are nested too deeply.") from None
     except tomllib.TOMLDecodeError as error:
