@@ -25,6 +25,8 @@ constexpr Quat kNoRotation{0, 0, 0, 1};
 
 inline float square(float value) { return value * value; }
 inline float mix(float a, float b, float amount) { return a + (b - a) * amount; }
+// A NaN comes out as `least`, where `std::clamp` would pass it on.
+inline float confined(float value, float least, float most) { return std::min(most, std::max(least, value)); }
 inline float saturate(float value) { return std::clamp(value, 0.0f, 1.0f); }
 inline float smoothstep(float value) { return square(saturate(value)) * (3 - 2 * saturate(value)); }
 // What to scale a value by, so that it levels off toward `limit`.

@@ -96,9 +96,9 @@ void Query::start_from(const Features& other, const float* pose) {
     }
 }
 
-// This order of arguments also removes a NaN, for which a search would find no pose to play.
+// For a NaN, a search would find no pose to play.
 void Query::set(int dim, float value) {
-    values_[dim] = std::min(kFarthestFeature, std::max(-kFarthestFeature, features_->normalise(dim, value)));
+    values_[dim] = confined(features_->normalise(dim, value), -kFarthestFeature, kFarthestFeature);
 }
 
 // Leaves a channel's wanted values in place, not yet normalised. False where it keeps the pose's.

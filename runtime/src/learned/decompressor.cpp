@@ -28,9 +28,9 @@ size_t Decompressor::scratch_floats() const {
 void Decompressor::decompress(Span<SampleJob> jobs, float* scratch) const {
     float *outputs = scratch + kBatch * state_floats(), *spare = outputs + kBatch * shape_.floats();
     network_.run(scratch, outputs, jobs.count(), spare + shape_.floats());
-    // A damaged network may overflow, which the controller cannot bear. This order also removes a NaN.
+    // A damaged network may overflow, which the controller cannot bear.
     for (float& output : Span<float>{outputs, jobs.size * shape_.floats()})
-        output = std::min(kLargestOutput, std::max(-kLargestOutput, output));
+        output = confined(output, -kLargestOutput, kLargestOutput);
     const Pose plain = shape_.at(spare);
     for (const SampleJob& job : jobs) {
         const bool mirrored = job.cursor.head->mirrored;

@@ -84,7 +84,7 @@ void Projector::write_input(const float* query, int pool, bool mirrored, float* 
     const Features& features = model_->features;
     for (int dim = 0; dim < features.dims; ++dim) {
         const float value = mirrored ? features.mirrored(dim, query) : query[dim];
-        input[dim] = std::min(greatest_[dim], std::max(least_[dim], value));
+        input[dim] = confined(value, least_[dim], greatest_[dim]);
     }
     std::fill(input + features.dims, input + network_.inputs(), 0.0f);
     input[features.dims + pool] = 1;

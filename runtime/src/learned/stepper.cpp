@@ -26,9 +26,9 @@ amble_status Stepper::load(Container& file, const Model& model, int state_floats
 
 size_t Stepper::scratch_floats() const { return kBatch * (frames_ + 1) * width_ + network_.scratch_floats(kBatch); }
 
-// No state leaves the box that the data lay in, so nothing can run away. This order of arguments also removes a NaN.
+// No state leaves the box that the data lay in, so nothing can run away.
 void Stepper::keep_in_range(float* state) const {
-    for (int at = 0; at < width_; ++at) state[at] = std::min(greatest_[at], std::max(least_[at], state[at]));
+    for (int at = 0; at < width_; ++at) state[at] = confined(state[at], least_[at], greatest_[at]);
 }
 
 void Stepper::start(const float* state, float* memory) const {
@@ -84,7 +84,7 @@ void Stepper::plan(Span<float*> memories, float* scratch) const {
 }
 
 void Stepper::state_of(const float* memory, int count, float* state) const {
-    const float position = std::min(static_cast<float>(frames_), std::max(0.0f, memory[kPositionAt]));
+    const float position = confined(memory[kPositionAt], 0, static_cast<float>(frames_));
     const int frame = std::min(static_cast<int>(position), frames_ - 1);
     const float *before = memory + kPlanAt + frame * width_, amount = position - static_cast<float>(frame);
     for (int at = 0; at < count; ++at) state[at] = mix(before[at], before[width_ + at], amount);
