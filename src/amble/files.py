@@ -4,10 +4,11 @@ import os
 import re
 import secrets
 import shutil
+import tomllib
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import BinaryIO
+from typing import Any, BinaryIO
 
 import charset_normalizer
 
@@ -89,6 +90,13 @@ def decode_text(data: bytes, origin: object) -> str:
 
 def read_text(path: PathLike, *, limit: int | None = None, growth: float = 12) -> str:
     return decode_text(read_bytes(path, limit=limit, growth=growth), path)
+
+
+def parse_toml(text: str) -> dict[str, Any]:
+    """As `tomllib.loads`, but a number too long for a message to show raises `ValueError` in any base."""
+    fields = tomllib.loads(text)
+    repr(fields)  # Python limits the digits that it reads only in decimal.
+    return fields
 
 
 def check_writable(path: PathLike) -> None:

@@ -8,7 +8,7 @@ from typing import Any
 import tomlkit
 
 from amble.errors import AmbleError, FileError
-from amble.files import PathLike
+from amble.files import PathLike, parse_toml
 from amble.gestures.body import JOINTS
 from amble.gestures.editing import checked_set, variants
 from amble.gestures.schema import VERSION, GestureSet
@@ -28,8 +28,7 @@ def parse_set(text: str, path: PathLike) -> GestureSet:
     frames: dict[str, str] = {}
     lifted = _FRAMES.sub(lambda found: _lift(found, frames) + "\n" * found[0].count("\n"), text)
     try:
-        fields = tomllib.loads(lifted)
-        repr(fields)  # Raises for an endless hexadecimal number, which no later message could show.
+        fields = parse_toml(lifted)
     except (ValueError, RecursionError) as error:
         found = re.fullmatch(r"(.*) \(at line (\d+).*", str(error))
         problem, line = (found[1], int(found[2])) if found else (str(error), None)

@@ -12,7 +12,7 @@ from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
 from amble.errors import AmbleError, FileError, unknown_name
-from amble.files import PathLike, read_text, system_name
+from amble.files import PathLike, parse_toml, read_text, system_name
 from amble.recipe.schema import (
     RECIPE_VERSION,
     ActionRule,
@@ -59,8 +59,7 @@ def read_recipe_text(path: PathLike) -> str:
 
 def parse_recipe(text: str, origin: object) -> Recipe:
     try:
-        data = tomllib.loads(text)
-        repr(data)  # Raises for an endless hexadecimal number, which no later message could show.
+        data = parse_toml(text)
     except RecursionError:
         raise FileError(origin, "its lists or tables are nested too deeply.") from None
     except tomllib.TOMLDecodeError as error:
