@@ -90,7 +90,8 @@ class StretchChooser:
         """The most played of each set of tags, moving, still and pausing, and of each event's marks."""
         database, needed = self._database, np.zeros(len(worth), bool)
         sets, (marked, events) = database.tensors["poses.tag_set"], database.tensors["events.table"].T
-        masks = (pose_kinds(database)[0] & kind > 0 for kind in (MOVING, STILL, PAUSE))
+        plain = pose_kinds(database)[0]
+        masks = (plain & kind > 0 for kind in (MOVING, STILL, PAUSE))
         kinds = [(np.flatnonzero(mask), sets[mask]) for mask in masks]
         for frames, labels in [*kinds, (marked, events)]:
             ranked = np.argsort(-worth[frames], kind="stable")

@@ -42,9 +42,9 @@ class StyleTrial:
         """
         if not self._real:
             return {}
-        figures = {}
+        figures, steering = {}, steering or self._along_the_eight()
         for style in self._speeds:
-            local = self._play(model, style, takes, steering or self._along_the_eight())
+            local = self._play(model, style, takes, steering)
             judged = [part[::_FRAMES_APART].reshape(-1, *part.shape[2:]) for part in local]
             tagged = self._exact.tagged(style)
             figures[style] = {
